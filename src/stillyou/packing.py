@@ -1,0 +1,49 @@
+"""The one container of every stored format: arrays in safetensors, the rest as JSON inside it."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from stillyou.errors import FormatError
+
+Tree = dict[str, Any]
+"""Nested dicts and lists whose leaves are NumPy arrays and JSON values."""
+
+
+def pack(what: str, version: int, tree: Tree) -> bytes:
+    arrays: dict[str, np.ndarray] = {}
+
+    def set_aside(leaf: np.ndarray | np.generic) -> Any:
+        if isinstance(leaf, np.generic):
+            return leaf.item()
+        name = str(len(arrays))
+        arrays[name] = np.ascontiguousarray(leaf)
+        return {"$array": name}
+
+    text = json.dumps({"format": what, "version": version, "content": tree}, default=set_aside)
+    return save({**arrays, "json": np.frombuffer(text.encode(), np.uint8)})
+
+
+def unpack(what: str, version: int, data: bytes) -> Tree:
+    try:
+        arrays = load(bytes(data))
+        document = json.loads(
+            arrays["json"].tobytes(),
+            object_hook=lambda node: arrays[node["$array"]] if "$array" in node else node,
+        )
+        found, found_version, tree = document["format"], document["version"], document["content"]
+    except (SafetensorError, ValueError, KeyError, TypeError, RecursionError):
+        raise FormatError(f"this is not a stillyou {what}, or it is damaged") from None
+    if found != what:
+        raise FormatError(f"this is a stillyou {found}, not a {what}")
+    if found_version != version:
+        raise FormatError(
+            f"this {what} has format version {found_version} and this stillyou reads version "
+            f"{version}: upgrade stillyou"
+        )
+    return tree

@@ -1,0 +1,116 @@
+"""What every signal provides. All that comes after `signals` is written once, against this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Protocol
+
+import numpy as np
+
+from stillyou.packing import Tree
+from stillyou.recording import Kind, Recording
+
+_ARRAYS = ("start_s", "end_s", "waves", "features", "group")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Samples:
+    """The usable windows, beats or strokes of a recording, in the order in which they ended."""
+
+    kind: Kind
+    start_s: np.ndarray
+    end_s: np.ndarray
+    waves: np.ndarray
+    """(n, ...) float32: each sample's signal on a standard grid, for a method's own features."""
+    features: np.ndarray
+    """(n, d) float32; NaN where the sensor gives nothing to work a feature out from."""
+    group: np.ndarray
+    """(n,) integers: the index into `Signal.groups`, so that like is compared with like."""
+    reason: str = ""
+    """Why signal was last passed over, in words that a person can act on; empty if none was."""
+    device: str | None = None
+    day: date | None = None
+
+    def __len__(self) -> int:
+        return len(self.group)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> Samples:
+        return replace(self, **{name: getattr(self, name)[rows] for name in _ARRAYS})
+
+    @staticmethod
+    def join(parts: Sequence[Samples]) -> Samples:
+        """One after another, with the last part's device and day."""
+        reason = next((part.reason for part in reversed(parts) if part.reason), "")
+        filled = [part for part in parts if len(part)] or parts[:1]
+        arrays = {
+            name: np.concatenate([getattr(part, name) for part in filled])
+            if len(filled) > 1
+            else getattr(filled[0], name)
+            for name in _ARRAYS
+        }
+        return replace(parts[-1], reason=reason, **arrays)
+
+    def state(self) -> Tree:
+        return {name: getattr(self, name) for name in _ARRAYS}
+
+
+class Cutter(Protocol):
+    """Turns a stream into samples. Where the stream is cut into pieces changes nothing."""
+
+    def push(self, recording: Recording) -> Samples:
+        """The samples that this piece completes."""
+
+    def finish(self) -> Samples:
+        """The samples that waited for signal which, as the stream has ended, will not come."""
+
+    def state(self) -> Tree:
+        """All that is needed to carry on: a few seconds of signal at most."""
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """How the default method is fitted to a signal."""
+
+    dimensions: int
+    """The length of a sample's embedding."""
+    shrinkage: float
+    """The share of the within-person covariance that is replaced by its average variance."""
+    visit_weight: float
+    """How much the change between visits counts, beside the change within one."""
+    rank_features: bool = False
+    """Replace each feature by its rank in the population, for features with odd distributions."""
+    landmarks: int = 0
+    """Similarities to this many cluster centers bend the embedding; 0 keeps it linear."""
+
+
+@dataclass(frozen=True)
+class Signal:
+    kind: Kind
+    cutter: Callable[[Tree | None], Cutter]
+    """Starts a stream, or carries on from a `Cutter.state()`."""
+    unit: str
+    """What a person is asked for more of, such as "s of walking" or "swipes"."""
+    units_per_sample: float
+    probe_samples: int
+    """The samples in a usual probe: 10 s, or 10 strokes."""
+    least_to_verify: int
+    least_to_enroll: int
+    tuning: Tuning
+    groups: tuple[str, ...] = ("any",)
+    optional_features: int = 0
+    """How many of the last features need what some sensors lack, and are then NaN."""
+    optional_is_per_device: bool = False
+    """The optional features are in a device's own units, of no use on a device never seen."""
+
+    def samples(self, recording: Recording) -> Samples:
+        """All the samples of a whole recording."""
+        cutter = self.cutter(None)
+        samples = Samples.join([cutter.push(recording), cutter.finish()])
+        day = recording.started.date() if recording.started else None
+        return replace(samples, device=recording.device, day=day)
+
+    def amount(self, count: int) -> str:
+        """A number of samples in a person's words."""
+        return f"{np.ceil(count * self.units_per_sample):.0f} {self.unit}"
