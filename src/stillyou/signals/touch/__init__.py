@@ -1,0 +1,29 @@
+"""Swipes on a touch screen: each one is a sample, grouped by the way the finger moves."""
+
+import numpy as np
+
+from stillyou.recording import Kind
+from stillyou.signals.base import Samples, Signal, Tuning
+from stillyou.signals.touch.cutter import SwipeCutter
+from stillyou.signals.touch.features import CONTACT_FEATURES, DIRECTIONS
+
+__all__ = ["SIGNAL", "lengths_mm"]
+
+SIGNAL = Signal(
+    kind=Kind.TOUCH,
+    cutter=SwipeCutter,
+    unit="swipes",
+    units_per_sample=1.0,
+    probe_samples=10,
+    least_to_verify=3,
+    least_to_enroll=20,
+    tuning=Tuning(dimensions=64, shrinkage=0.1, visit_weight=6, rank_features=True, landmarks=600),
+    groups=DIRECTIONS,
+    optional_features=CONTACT_FEATURES,
+    optional_is_per_device=True,
+)
+
+
+def lengths_mm(samples: Samples) -> np.ndarray:
+    """How far each swipe ends from where it began."""
+    return np.linalg.norm(samples.waves[:, -1, 1:] - samples.waves[:, 0, 1:], axis=1)
