@@ -1,0 +1,94 @@
+"""One signal's way through a monitor: pieces, samples, the replay check, evidence."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from stillyou.monitor.policy import Policy
+from stillyou.packing import Tree
+from stillyou.profile import Trait
+from stillyou.recording import Recording
+from stillyou.signals import signal_of
+from stillyou.signals.fingerprints import among, marks_of, new_stream
+
+REMEMBERED_PRINTS = 1024  # several minutes of signal: the longest loop that is noticed
+ECHO_S = 15.0  # how long signal earns nothing after it was found to be a copy
+MOST_SUPPORT = 4.5  # one signal that says "owner" cannot drown out another that says "stranger"
+REPLAY = "this repeats signal that was heard before"
+
+
+class Channel:
+    def __init__(self, trait: Trait, policy: Policy, state: Tree | None = None) -> None:
+        saved, kind = state or {}, trait.model.kind
+        self._trait, self._policy = trait, policy
+        self._cutter = signal_of(kind).cutter(saved.get("cutter"))
+        self.witness = trait.method.witness(trait.template, trait.model, saved.get("witness"))
+        self._stream: np.ndarray = saved.get("stream", new_stream(kind)).copy()
+        self._prints: np.ndarray = saved.get("prints", np.empty(0, np.uint32))
+        self._copies_s: list[float] = saved.get("copies_s", [])
+        self._clock_s: float = saved.get("clock_s", -math.inf)
+        self._evidence: float = saved.get("evidence", 0.0)
+        self.heard_s: float = saved.get("heard_s", -math.inf)
+        self.reason: str = saved.get("reason", "")
+
+    def state(self) -> Tree:
+        return {
+            "key": self._trait.key,
+            "cutter": self._cutter.state(),
+            "witness": self.witness.state(),
+            "stream": self._stream,
+            "prints": self._prints,
+            "copies_s": self._copies_s,
+            "clock_s": self._clock_s,
+            "evidence": self._evidence,
+            "heard_s": self.heard_s,
+            "reason": self.reason,
+        }
+
+    def anew(self) -> Channel:
+        """A channel that has forgotten the visit so far, but for its fingerprints."""
+        kept = {"prints": self._prints, "clock_s": self._clock_s}
+        return Channel(self._trait, self._policy, kept)
+
+    def evidence(self, now_s: float) -> float:
+        fresh_s, stale_s = self._policy.fresh_s, self._policy.stale_s
+        freshness = (stale_s - (now_s - self.heard_s)) / (stale_s - fresh_s)
+        return self._evidence * min(1.0, max(0.0, freshness))
+
+    def push(self, recording: Recording) -> Iterator[float]:
+        """Hears a piece, and stops at the time of each sample for the monitor to look."""
+        if len(recording) and recording.t[0] < self._clock_s:
+            recording = recording.between(self._clock_s, math.inf)
+        if len(recording):
+            self._clock_s = float(recording.t[-1])
+            self._find_copies(recording)
+        samples = self._cutter.push(recording)
+        if samples.device != recording.device:
+            samples = replace(samples, device=recording.device)
+        ends_s: list[float] = samples.end_s.tolist()
+        if ends_s or samples.reason:
+            self.reason = "" if ends_s else samples.reason
+        evidence = self.witness.hear(samples)
+        for end_s in ends_s:
+            if end_s - self.heard_s > (self._policy.fresh_s + self._policy.stale_s) / 2:
+                self.witness.pause()
+            self._evidence, self.heard_s = min(next(evidence), MOST_SUPPORT), end_s
+            if any(0 <= end_s - copy_s <= ECHO_S for copy_s in self._copies_s):
+                self.witness.pause()
+                self._evidence, self.reason = min(self._evidence, 0.0), REPLAY
+            yield end_s
+        self._copies_s = [s for s in self._copies_s if s > self._clock_s - 2 * ECHO_S]
+
+    def _find_copies(self, recording: Recording) -> None:
+        marks = marks_of(recording, self._stream)
+        prints = marks.keyed(self._trait.key)
+        enrolled = among(prints, self._trait.fingerprints)
+        for t, fingerprint, was_enrolled in zip(marks.t.tolist(), prints, enrolled, strict=True):
+            if not was_enrolled and fingerprint not in self._prints:
+                self._prints = np.append(self._prints[1 - REMEMBERED_PRINTS :], fingerprint)
+            elif not self._copies_s or t - self._copies_s[-1] > 1:
+                self._copies_s = [*self._copies_s, t]
