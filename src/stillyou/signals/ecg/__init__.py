@@ -1,0 +1,26 @@
+"""One lead of ECG to heartbeats: `trace` filters, `detection` finds beats, `shape` describes them.
+
+A sample is one beat that is typical of those around it. Its wave has `WAVE_CELLS` values at
+`RATE_HZ`, with the R peak at `R_INDEX`. It is upright, scaled to a QRS range of 1 and not
+stretched. It has passed a causal first-order high-pass at 0.5 Hz and a linear-phase low-pass at
+40 Hz that also removes mains hum.
+"""
+
+from stillyou.recording import Kind
+from stillyou.signals.base import Signal, Tuning
+from stillyou.signals.ecg.cutter import BeatCutter, r_peaks_s
+from stillyou.signals.ecg.shape import R_INDEX, WAVE_CELLS
+from stillyou.signals.ecg.trace import RATE_HZ
+
+__all__ = ["RATE_HZ", "R_INDEX", "SIGNAL", "WAVE_CELLS", "r_peaks_s"]
+
+SIGNAL = Signal(
+    kind=Kind.ECG,
+    cutter=BeatCutter,
+    unit="s of ECG",
+    units_per_sample=1.0,
+    probe_samples=10,
+    least_to_verify=2,
+    least_to_enroll=8,
+    tuning=Tuning(dimensions=30, shrinkage=0.01, visit_weight=1.0),
+)

@@ -1,0 +1,191 @@
+"""Finds heartbeats: bursts of QRS-band energy that stand out from the trace and repeat in shape.
+
+Every test is a ratio, so unit and polarity do not matter. A burst is judged from a window that
+its own place fixes, so neither does the cutting of the stream. Lengths count cells of 4 ms.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numba import njit
+
+WINDOW = 1250  # what a burst is compared with
+SHORT_WAIT = 60  # how far that window reaches past a burst while a heartbeat is being followed
+LONG_WAIT = 750  # and while one is being looked for
+MARGIN = 150  # the trace needed on both sides of the window
+MOST_PEERS = 12
+
+_REFRACTORY = 50
+_T_WAVE = 95  # a weak burst this soon after a beat is its T wave
+_BAND_LAG = 7  # a second difference at this lag passes 9 to 27 Hz
+_QRS = 20  # half the length of the compared shapes
+_SLACK = 8  # how far apart the centers of two like bursts may lie in their shapes
+
+_LEAST_HEIGHT = 0.3  # of the usual beat's
+_LEAST_CONTRAST = 2.5  # of the usual beat over the trace beside it
+_LEAST_SHARPNESS = 0.3  # QRS-band amplitude over the range of the trace: rules out slow waves
+_LEAST_LIKENESS = 0.8
+
+
+@njit(cache=True)
+def find_beats(
+    trace: np.ndarray, stop: int, ended: bool, progress: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The beats that can now be judged, and for each the beats in its window, padded with -1.
+
+    Signal reaches up to `stop`. `progress` holds the first place not yet judged and the places of
+    the last two beats, and is moved on.
+    """
+    band, energy = _qrs_band(trace)
+    places, heights, contrasts = _bursts(band, energy, stop)
+    beats = np.empty(len(places), np.int64)
+    peers = np.full((len(places), MOST_PEERS), -1)
+    tallest = np.empty(4, np.int64)
+    cursor, last, before_last = progress
+    count = first = beyond = 0
+    for burst, place in enumerate(places):
+        if place < cursor:
+            continue
+        following = place - before_last < WINDOW - LONG_WAIT // 3
+        horizon = place + (SHORT_WAIT if following else LONG_WAIT)
+        if horizon + MARGIN // 2 > stop and not ended:
+            break
+        cursor = place + 1
+        first = np.searchsorted(places, min(horizon, stop) - WINDOW)
+        beyond = np.searchsorted(places, horizon)
+        ranked = _rank(heights, first, beyond, tallest)
+        if ranked < 2:
+            continue
+        # Even a slow heart beats this often in the window, so an artifact does not set the level.
+        usual = heights[tallest[min(ranked - 1, 2 if following else 1)]]
+        least = _LEAST_HEIGHT * usual
+        if heights[burst] < (2 * least if place - last < _T_WAVE else least):
+            continue
+        if not _is_heartbeat(trace, band, places, heights, contrasts, tallest[:ranked], following):
+            continue
+        found = 0
+        for other in range(beyond - 1, first - 1, -1):
+            if heights[other] >= least and found < MOST_PEERS:
+                peers[count, found] = places[other]
+                found += 1
+        beats[count], last, before_last = place, place, last
+        count += 1
+    progress[0], progress[1], progress[2] = cursor, last, before_last
+    return beats[:count], peers[:count]
+
+
+@njit(cache=True)
+def _qrs_band(trace: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The band-passed trace, and its size summed over 84 ms."""
+    band, energy = np.zeros(len(trace), np.float32), np.zeros(len(trace), np.float32)
+    inner = band[_BAND_LAG:]
+    for cell in range(len(trace) - 2 * _BAND_LAG):
+        middle = trace[cell + _BAND_LAG]
+        inner[cell] = (middle - trace[cell]) + (middle - trace[cell + 2 * _BAND_LAG])
+    inner = energy[10:]
+    for cell in range(len(trace) - 20):
+        total = np.float32(0)
+        for lag in range(21):
+            total += abs(band[cell + lag])
+        inner[cell] = total
+    return band, energy
+
+
+@njit(cache=True)
+def _bursts(
+    band: np.ndarray, energy: np.ndarray, stop: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Where energy is highest within a refractory period, how high, and over what background."""
+    most = len(energy) // _REFRACTORY + 1
+    places, heights, contrasts = np.empty(most, np.int64), np.empty(most), np.empty(most)
+    count, cell = 0, MARGIN // 2
+    while cell < min(stop, len(energy) - _REFRACTORY):
+        height, ahead = energy[cell], 1
+        while ahead <= _REFRACTORY and energy[cell + ahead] <= height:
+            ahead += 1
+        if ahead > _REFRACTORY and _all_below(energy[cell - _REFRACTORY : cell], height):
+            place = cell - 10
+            for near in range(cell - 9, cell + 11):
+                if abs(band[near]) > abs(band[place]):
+                    place = near
+            beside = energy[cell - 50] + energy[cell - 35] + energy[cell + 35] + energy[cell + 50]
+            places[count], heights[count] = place, height
+            contrasts[count] = height / (beside / 4 + 1e-3 * height)
+            count += 1
+        cell += ahead
+    return places[:count], heights[:count], contrasts[:count]
+
+
+@njit(cache=True)
+def _all_below(values: np.ndarray, limit: float) -> bool:
+    reached = 0
+    for cell in range(len(values)):
+        reached += values[cell] >= limit
+    return reached == 0
+
+
+@njit(cache=True)
+def _rank(heights: np.ndarray, first: int, beyond: int, tallest: np.ndarray) -> int:
+    """Fills `tallest` with the tallest bursts of a range, in order, and says how many."""
+    count = 0
+    for burst in range(first, beyond):
+        rank = count
+        count = min(count + 1, len(tallest))
+        while rank > 0 and heights[tallest[rank - 1]] < heights[burst]:
+            if rank < count:
+                tallest[rank] = tallest[rank - 1]
+            rank -= 1
+        if rank < count:
+            tallest[rank] = burst
+    return count
+
+
+@njit(cache=True)
+def _is_heartbeat(
+    trace: np.ndarray,
+    band: np.ndarray,
+    places: np.ndarray,
+    heights: np.ndarray,
+    contrasts: np.ndarray,
+    tallest: np.ndarray,
+    following: bool,
+) -> bool:
+    """Whether two of the tallest bursts are clear, sharp and alike."""
+    for rank in range(1, len(tallest)):
+        one = tallest[rank]
+        for other in tallest[:rank]:
+            if (
+                min(contrasts[one], contrasts[other]) > _LEAST_CONTRAST
+                and heights[one] > 0.5 * heights[other]
+                and _is_sharp(trace, band, places[one])
+                and _are_alike(band, places[one], places[other])
+            ):
+                return True
+    return False
+
+
+@njit(cache=True)
+def _is_sharp(trace: np.ndarray, band: np.ndarray, place: int) -> bool:
+    low = high = trace[place]
+    for value in trace[place - 48 : place + 49 : 4]:
+        low, high = min(low, value), max(high, value)
+    return abs(band[place]) > _LEAST_SHARPNESS * (high - low)
+
+
+@njit(cache=True)
+def _are_alike(band: np.ndarray, one: int, other: int) -> bool:
+    shape = band[one - _QRS : one + _QRS]
+    for step in range(2 * _SLACK + 1):
+        place = other + (step + 1) // 2 * (1 if step % 2 else -1)  # nearest shifts first
+        if correlation(shape, band[place - _QRS : place + _QRS]) > _LEAST_LIKENESS:
+            return True
+    return False
+
+
+@njit(cache=True, fastmath=True)
+def correlation(one: np.ndarray, other: np.ndarray) -> float:
+    both = first = second = 0.0
+    for cell in range(len(one)):
+        a, b = np.float64(one[cell]), np.float64(other[cell])
+        both, first, second = both + a * b, first + a * a, second + b * b
+    return both / np.sqrt(first * second) if first * second > 0 else 0.0
