@@ -1,1 +1,19 @@
-"""The command line: thin commands over the library."""
+"""The command line: thin commands over the library.
+
+Commands import the library inside their bodies, so that `--help` loads none of it.
+"""
+
+from stillyou.errors import StillYouError
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Runs a command and exits with its code. Bad input gives one message on stderr, and 2."""
+    from stillyou.cli.app import app
+    from stillyou.cli.output import fail
+
+    try:
+        app(arguments, prog_name="stillyou")
+    except StillYouError as error:
+        fail(str(error))
+    except OSError as error:
+        fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -1,0 +1,154 @@
+"""The options that commands share, and what turns them into the library's objects."""
+
+import functools
+import inspect
+import json
+import runpy
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Option
+
+from stillyou.errors import StillYouError
+
+if TYPE_CHECKING:
+    from stillyou.methods import Method
+    from stillyou.model import Model
+    from stillyou.recording import Recording
+
+JsonOption = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+StoreOption = Annotated[
+    str | None,
+    Option(
+        "--store",
+        envvar="STILLYOU_STORE",
+        metavar="PATH_OR_URL",
+        help="A SQLite file or a postgresql:// URL. Default: SQLite in your data folder.",
+    ),
+]
+METHOD_HELP = "A method's name, NAME:parameter=value,... or a class of your own, FILE.py:Class."
+MethodOption = Annotated[str, Option("--method", metavar="METHOD", help=METHOD_HELP)]
+MethodsOption = Annotated[
+    list[str] | None, Option("--method", metavar="METHOD", help=f"{METHOD_HELP} May be repeated.")
+]
+ModelsOption = Annotated[
+    list[Path] | None,
+    Option("--model", metavar="FILE", help="A model from `stillyou train`; one for each signal."),
+]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read files, where they cannot say. A command gets one through `reads_files`."""
+
+    kind: Annotated[
+        Literal["gait", "ecg", "touch"] | None,
+        Option("--kind", case_sensitive=False, help="The signal to read from the file."),
+    ] = None
+    rate_hz: Annotated[
+        float | None,
+        Option("--rate", metavar="HZ", help="Rows a second, for a file with no times."),
+    ] = None
+    dpi: Annotated[
+        float | None, Option("--dpi", metavar="DPI", help="Pixels an inch, for touch in pixels.")
+    ] = None
+    unit: Annotated[
+        str | None, Option("--unit", metavar="UNIT", help="The unit of the values, such as g.")
+    ] = None
+    columns: Annotated[
+        str | None,
+        Option("--columns", metavar="COLUMNS", help="Which is which, such as t=time,ecg=lead2."),
+    ] = None
+    device: Annotated[
+        str | None, Option("--device", metavar="MODEL", help="The device model, such as pixel-8.")
+    ] = None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those that were given, as keywords of `stillyou.read`."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+    def read(self, path: Path) -> "Recording":
+        from stillyou.readers import read
+
+        try:
+            return read(path, **self.options)
+        except StillYouError as error:
+            if path.name in str(error):
+                raise
+            raise StillYouError(f"{path}: {error}") from None
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows a command's `reading: Reading` parameter as --kind, --rate, --dpi and the rest."""
+    own, shared = inspect.signature(command, eval_str=True), inspect.signature(Reading).parameters
+
+    @functools.wraps(command)
+    def expanded(**given: Any) -> None:
+        reading = Reading(**{name: given.pop(name) for name in shared})
+        command(reading=reading, **given)
+
+    parameters = [p for p in (*own.parameters.values(), *shared.values()) if p.name != "reading"]
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters]
+    expanded.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {p.name: p.annotation for p in parameters}
+    return expanded
+
+
+def models_from(paths: list[Path] | None) -> list["Model"]:
+    from stillyou.model import Model
+
+    models = [Model.load(path) for path in paths or []]
+    if len({model.kind for model in models}) < len(models):
+        raise StillYouError("two models are for the same signal: give --model once for each")
+    return models
+
+
+def method_from(text: str) -> "Method":
+    """The method that `NAME` or `FILE.py:Class` names, either followed by `:parameter=value,…`."""
+    from stillyou.methods import method_named
+
+    file, is_own, rest = text.rpartition(".py:")
+    name, _, settings = rest.partition(":")
+    if is_own:
+        name = _register(Path(f"{file}.py"), name)
+    elif name.endswith(".py"):
+        raise StillYouError(f"name the class too: --method {name}:MyMethod")
+    parameters = dict(_parameter(setting) for setting in settings.split(",") if setting)
+    try:
+        method = method_named(name, **parameters)
+    except TypeError as error:
+        raise StillYouError(f"cannot make the method {text}: {error}") from None
+    for parameter, value in parameters.items():
+        usual = getattr(type(method), parameter, None)
+        if isinstance(usual, int | float) and not isinstance(value, int | float):
+            wanted = "true or false" if isinstance(usual, bool) else "a number"
+            raise StillYouError(f"{parameter} of {name} must be {wanted}, not {value!r}")
+    return method
+
+
+def _parameter(setting: str) -> tuple[str, Any]:
+    name, is_pair, value = (part.strip() for part in setting.partition("="))
+    if not is_pair:
+        raise StillYouError(f"a method's parameter is written name=value, not {setting!r}")
+    name = name.replace("-", "_")
+    try:
+        return name, json.loads(value)
+    except ValueError:
+        return name, value
+
+
+def _register(file: Path, class_name: str) -> str:
+    from stillyou.methods import Method, register
+
+    if not file.is_file():
+        raise StillYouError(f"there is no file {file}")
+    # The file stays out of sys.modules, so that its class travels to other processes by value.
+    found = runpy.run_path(str(file), run_name="stillyou_own_method").get(class_name)
+    if not (isinstance(found, type) and issubclass(found, Method) and hasattr(found, "name")):
+        raise StillYouError(
+            f"{file} has no class {class_name} that is a stillyou.methods.Method with a name"
+        )
+    return register(found).name

@@ -1,0 +1,47 @@
+"""`stillyou train`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from stillyou.cli.options import JsonOption, MethodsOption, Reading, method_from, reads_files
+from stillyou.cli.output import print_json, progress, say, track
+
+
+@reads_files
+def train(
+    paths: Annotated[
+        list[Path], Argument(help="Folders with a folder or file a person, or tables of people.")
+    ],
+    reading: Reading,
+    out: Annotated[
+        Path | None, Option("--out", "-o", help="Where to save it. Default: KIND.safetensors")
+    ] = None,
+    methods: MethodsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train a model of one signal on your own people.
+
+    The model serves each --method given, or else all methods for that signal. The same name in
+    two PATHS is taken for two people.
+    """
+    from stillyou.readers.population import read_people
+    from stillyou.signals import samples_of
+    from stillyou.training import train_on_samples
+
+    chosen = [method_from(text) for text in methods] if methods else None
+    people = {}
+    for path in paths:
+        found = read_people(path, **reading.options)
+        for name in track(list(found), f"Reading {path.name}"):
+            people[f"{path.resolve()}/{name}"] = [samples_of(r) for r in found[name]]
+    with progress("Training"):
+        model = train_on_samples(people, methods=chosen)
+    out = out or Path(f"{model.kind}.safetensors")
+    model.save(out)
+    if as_json:
+        about = {"kind": model.kind, "people": model.people, "devices": model.devices}
+        print_json({**about, "methods": list(model.parts), "id": model.id, "path": out})
+    else:
+        say(f"Trained a model of {model.kind} on {model.people} of {len(people)} people: {out}")

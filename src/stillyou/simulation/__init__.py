@@ -1,0 +1,1 @@
+"""Seeded, simulated people, for the demo and for tests. They say nothing of accuracy."""
