@@ -1,0 +1,132 @@
+"""Models that have never seen the people on whom they are tested."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from stillyou.errors import NotEnoughSignal, StillYouError
+from stillyou.evaluation.workers import each
+from stillyou.methods import Method
+from stillyou.model import Model
+from stillyou.recording import Recording
+from stillyou.signals import Samples, samples_of
+from stillyou.signals.fingerprints import marks_of
+from stillyou.training import train_on_samples
+
+FOLDS = 4
+SHARED_MARKS = 8  # a few seconds of the same signal; chance gives fewer
+BATCH = 8  # people in one task
+
+People = Mapping[str, Sequence[Recording]]
+"""Each person's recordings, earliest first."""
+Training = Literal["folds", "populations", "shipped"]
+
+
+@dataclass(frozen=True)
+class Fold:
+    tested: tuple[str, ...]
+    model: Model
+    """Trained on none of `tested`, who are therefore each other's strangers."""
+
+
+def train_folds(
+    people: People,
+    methods: Iterable[str | Method],
+    *,
+    populations: Sequence[People] = (),
+    training: Training = "folds",
+    groups: Sequence[Sequence[str]] | None = None,
+    seed: int = 0,
+) -> list[Fold]:
+    """A model for each of the `groups` of people to test, which by default are dealt by `deal`.
+
+    With "folds", each is trained on the rest of `people` and on the `populations`. With
+    "populations" it is trained on those alone, so the tested data set is new to it. "shipped"
+    trains nothing, and that model may have seen these people.
+
+    Somebody in a population who has a stretch of the signal of one of `people` is never trained
+    on. Somebody who has only the name of one is kept from the model that tests that one.
+    """
+    if groups is None:
+        groups = deal({name: own[0].device for name, own in people.items()}, FOLDS, seed)
+    everybody = tuple(sorted(name for group in groups for name in group))
+    if training == "shipped":
+        return [Fold(everybody, Model.shipped(people[everybody[0]][0].kind))]
+    if training == "populations" and not populations:
+        raise StillYouError("to train on populations only, give at least one population")
+    others = outsiders(people, populations)
+    samples = cut({f"{number}/{name}": own for (number, name), own in others.items()})
+    names = {f"{number}/{name}": name.casefold() for number, name in others}
+    if training == "folds":
+        samples |= cut({f"/{name}": own for name, own in people.items()})
+        names |= {f"/{name}": name.casefold() for name in people}
+    elif not {name.casefold() for name in everybody} & set(names.values()):
+        groups = [everybody]
+    chosen, tasks = list(methods), []
+    for group in groups:
+        tested = {name.casefold() for name in group}
+        tasks.append(({k: own for k, own in samples.items() if names[k] not in tested}, chosen))
+    try:
+        models = each(_trained, tasks)
+    except NotEnoughSignal as error:
+        raise NotEnoughSignal(
+            f"{error}, beside those being tested: add a population, or use the shipped model"
+        ) from None
+    return [Fold(tuple(group), model) for group, model in zip(groups, models, strict=True)]
+
+
+def deal(devices: Mapping[str, str | None], count: int, seed: int = 0) -> list[list[str]]:
+    """People in up to `count` groups of at least two, with each device model spread evenly."""
+    if count < 2:
+        raise StillYouError("there must be at least 2 folds")
+    names = sorted(devices)
+    shuffled = [names[place] for place in np.random.default_rng(seed).permutation(len(names))]
+    shuffled.sort(key=lambda name: devices[name] or "")
+    count = max(1, min(count, len(names) // 2))
+    return [sorted(shuffled[first::count]) for first in range(count)]
+
+
+def outsiders(
+    people: People, populations: Sequence[People]
+) -> dict[tuple[int, str], Sequence[Recording]]:
+    """People by their population and name, but for any whose signal was met under another."""
+    if not populations:
+        return {}
+    known: dict[int, object] = {mark: name for name, own in people.items() for mark in _marks(own)}
+    others = {}
+    for number, population in enumerate(populations):
+        met: dict[int, object] = {}
+        for name, own in population.items():
+            marks = _marks(own)
+            shared = Counter(known[mark] for mark in marks if mark in known)
+            if max(shared.values(), default=0) < SHARED_MARKS:
+                others[number, name] = own
+                met |= dict.fromkeys(marks, (number, name))
+        known = met | known
+    return others
+
+
+def cut(people: People) -> dict[str, list[Samples]]:
+    """The samples of each person's recordings."""
+    everyone = list(people.values())
+    batches = each(_cut, [(everyone[i : i + BATCH],) for i in range(0, len(everyone), BATCH)])
+    return dict(zip(people, (own for batch in batches for own in batch), strict=True))
+
+
+def _cut(everyone: Sequence[Sequence[Recording]]) -> list[list[Samples]]:
+    return [[samples_of(recording) for recording in own] for own in everyone]
+
+
+def _marks(recordings: Sequence[Recording]) -> set[int]:
+    return {mark for recording in recordings for mark in marks_of(recording).hashes.tolist()}
+
+
+def _trained(people: Mapping[str, Sequence[Samples]], methods: Sequence[str | Method]) -> Model:
+    if not people:
+        raise NotEnoughSignal("training needs people, and this has none")
+    return train_on_samples(people, methods=methods)
