@@ -23,8 +23,10 @@ _SLACK = 8  # how far apart the centers of two like bursts may lie in their shap
 
 _LEAST_HEIGHT = 0.3  # of the usual beat's
 _LEAST_CONTRAST = 2.5  # of the usual beat over the trace beside it
-_LEAST_SHARPNESS = 0.3  # QRS-band amplitude over the range of the trace: rules out slow waves
-_LEAST_LIKENESS = 0.8
+_LEAST_SHARPNESS = 0.5  # QRS-band amplitude over the range of the trace: rules out slow waves
+# It takes more to find a heartbeat than to keep following one, so that noise never starts one.
+_LEAST_LIKENESS = (0.9, 0.8)
+_LEAST_OVER_MEDIAN = (3.8, 2.8)
 
 
 @njit(cache=True)
@@ -42,7 +44,7 @@ def find_beats(
     peers = np.full((len(places), MOST_PEERS), -1)
     tallest = np.empty(4, np.int64)
     cursor, last, before_last = progress
-    count = first = beyond = 0
+    count = 0
     for burst, place in enumerate(places):
         if place < cursor:
             continue
@@ -51,7 +53,8 @@ def find_beats(
         if horizon + MARGIN // 2 > stop and not ended:
             break
         cursor = place + 1
-        first = np.searchsorted(places, min(horizon, stop) - WINDOW)
+        opening = min(horizon, stop) - WINDOW
+        first = np.searchsorted(places, opening)
         beyond = np.searchsorted(places, horizon)
         ranked = _rank(heights, first, beyond, tallest)
         if ranked < 2:
@@ -61,7 +64,10 @@ def find_beats(
         least = _LEAST_HEIGHT * usual
         if heights[burst] < (2 * least if place - last < _T_WAVE else least):
             continue
-        if not _is_heartbeat(trace, band, places, heights, contrasts, tallest[:ranked], following):
+        repeated = _repeated(trace, band, places, heights, contrasts, tallest[:ranked], following)
+        background = energy[max(opening, MARGIN // 2) : min(horizon, stop)]
+        quiet = _count_below(background, repeated / _LEAST_OVER_MEDIAN[int(following)])
+        if 2 * quiet <= len(background):
             continue
         found = 0
         for other in range(beyond - 1, first - 1, -1):
@@ -103,7 +109,10 @@ def _bursts(
         height, ahead = energy[cell], 1
         while ahead <= _REFRACTORY and energy[cell + ahead] <= height:
             ahead += 1
-        if ahead > _REFRACTORY and _all_below(energy[cell - _REFRACTORY : cell], height):
+        if (
+            ahead > _REFRACTORY
+            and _count_below(energy[cell - _REFRACTORY : cell], height) == _REFRACTORY
+        ):
             place = cell - 10
             for near in range(cell - 9, cell + 11):
                 if abs(band[near]) > abs(band[place]):
@@ -117,11 +126,11 @@ def _bursts(
 
 
 @njit(cache=True)
-def _all_below(values: np.ndarray, limit: float) -> bool:
-    reached = 0
+def _count_below(values: np.ndarray, limit: float) -> int:
+    count, bound = 0, np.float32(limit)
     for cell in range(len(values)):
-        reached += values[cell] >= limit
-    return reached == 0
+        count += values[cell] < bound
+    return count
 
 
 @njit(cache=True)
@@ -141,7 +150,7 @@ def _rank(heights: np.ndarray, first: int, beyond: int, tallest: np.ndarray) -> 
 
 
 @njit(cache=True)
-def _is_heartbeat(
+def _repeated(
     trace: np.ndarray,
     band: np.ndarray,
     places: np.ndarray,
@@ -149,8 +158,8 @@ def _is_heartbeat(
     contrasts: np.ndarray,
     tallest: np.ndarray,
     following: bool,
-) -> bool:
-    """Whether two of the tallest bursts are clear, sharp and alike."""
+) -> float:
+    """The height of the tallest burst that is clear, sharp and like a taller one; else 0."""
     for rank in range(1, len(tallest)):
         one = tallest[rank]
         for other in tallest[:rank]:
@@ -158,10 +167,10 @@ def _is_heartbeat(
                 min(contrasts[one], contrasts[other]) > _LEAST_CONTRAST
                 and heights[one] > 0.5 * heights[other]
                 and _is_sharp(trace, band, places[one])
-                and _are_alike(band, places[one], places[other])
+                and _are_alike(band, places[one], places[other], _LEAST_LIKENESS[int(following)])
             ):
-                return True
-    return False
+                return heights[one]
+    return 0.0
 
 
 @njit(cache=True)
@@ -173,11 +182,11 @@ def _is_sharp(trace: np.ndarray, band: np.ndarray, place: int) -> bool:
 
 
 @njit(cache=True)
-def _are_alike(band: np.ndarray, one: int, other: int) -> bool:
+def _are_alike(band: np.ndarray, one: int, other: int, least: float) -> bool:
     shape = band[one - _QRS : one + _QRS]
     for step in range(2 * _SLACK + 1):
         place = other + (step + 1) // 2 * (1 if step % 2 else -1)  # nearest shifts first
-        if correlation(shape, band[place - _QRS : place + _QRS]) > _LEAST_LIKENESS:
+        if correlation(shape, band[place - _QRS : place + _QRS]) > least:
             return True
     return False
 
