@@ -46,11 +46,9 @@ def marks_of(recording: Recording, stream: np.ndarray | None = None) -> Marks:
     return Marks(recording.t[rows], hashes)
 
 
-@njit(cache=True)
 def among(prints: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Which prints are in the sorted array `known`."""
-    places = np.searchsorted(known, prints)
-    return np.array([p < len(known) and known[p] == prints[i] for i, p in enumerate(places)])
+    return known.searchsorted(prints) != known.searchsorted(prints, "right")
 
 
 @njit(cache=True)
