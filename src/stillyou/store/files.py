@@ -1,0 +1,23 @@
+"""Files that only their owner may read."""
+
+import os
+import tempfile
+from pathlib import Path
+
+
+def write_privately(path: Path, content: bytes) -> None:
+    """With mode 0600, whole or not at all, and on the disk before this returns."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.touch(0o600)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    if os.name == "posix":
+        descriptor = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
