@@ -15,7 +15,13 @@ __all__ = ["Method", "Population", "Scorer", "Witness", "method_named", "methods
 _M = TypeVar("_M", bound=type[Method])
 _REGISTERED: dict[str, type[Method]] = {}
 # Modules that register methods. They are imported in this order, only until a name is found.
-_BUILT_IN = ["default"]
+_BUILT_IN = [
+    "default",
+    "papers.self_detector",
+    "papers.one_class_svm",
+    "papers.flick_svm",
+    "papers.cross_parsing",
+]
 
 
 def register(method: _M) -> _M:

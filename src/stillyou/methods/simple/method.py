@@ -63,6 +63,11 @@ class SimpleMethod(Method):
     def samples_per_row(self) -> int:
         return 1
 
+    @property
+    def rows_per_enrollment(self) -> int:
+        """A longer enrollment is thinned evenly to this."""
+        return self.most_rows
+
     def __post_init__(self) -> None:
         for field in fields(self):
             value, usual = getattr(self, field.name), field.default
@@ -84,7 +89,7 @@ class SimpleMethod(Method):
 
     def enroll(self, samples: Sequence[Samples], model: Model, onto: Tree | None = None) -> Tree:
         earlier = [] if onto is None else [onto["rows"]]
-        own = np.concatenate([*earlier, self.rows(Samples.join(samples))])
+        own = np.concatenate([*earlier, self.enrolled_rows(Samples.join(samples))])
         return self.template(own, self.strangers(model))
 
     def scorer(self, templates: Sequence[Tree], model: Model) -> Scorer:
@@ -112,6 +117,12 @@ class SimpleMethod(Method):
 
     def rows(self, samples: Samples) -> np.ndarray:
         return np.ascontiguousarray(self.features(samples), np.float32)
+
+    def enrolled_rows(self, samples: Samples) -> np.ndarray:
+        """What one enrollment adds to a template."""
+        rows = self.rows(samples)
+        count = min(len(rows), self.rows_per_enrollment)
+        return rows[np.linspace(0, len(rows) - 1, count).round().astype(int)]
 
     def strangers(self, model: Model) -> np.ndarray:
         return model.part(self.part)["strangers"]
@@ -148,7 +159,7 @@ class SimpleMethod(Method):
         templates, probes, owners = [], [], []
         for index, own in enumerate(people):
             earlier, later = _earlier_and_later(own)
-            rows = self.rows(earlier[: 2 * self.least_to_enroll(kind)])
+            rows = self.enrolled_rows(earlier[: 2 * self.least_to_enroll(kind)])
             templates.append(self.template(rows, strangers))
             probes += (mine := self._spread(later, length, PROBES_PER_PERSON))
             owners += [index] * len(mine)
