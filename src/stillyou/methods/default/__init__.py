@@ -64,6 +64,10 @@ class Default(Method):
             sums.append(None if any(p is None for p in parts) else np.sum(parts, axis=0))
         return {"sums": sums}
 
+    def embed(self, samples: Samples, model: Model) -> np.ndarray:
+        """A unit vector for each sample, in the view that suits every device."""
+        return views_of(model)[-1].embedding(samples.features, samples.group, 0)
+
     def scorer(self, templates: Sequence[Tree], model: Model) -> Scorer:
         def score(probes: Sequence[Samples]) -> np.ndarray:
             scores = np.full((len(probes), len(templates)), np.nan)
