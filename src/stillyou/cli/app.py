@@ -6,7 +6,14 @@ import typer
 
 # Each is the function, or group of commands, of that name in the module of that name.
 COMMANDS = [
+    "demo",
+    "enroll",
+    "verify",
+    "identify",
+    "watch",
+    "people",
     "train",
+    "reproduce",
 ]
 
 app = typer.Typer(

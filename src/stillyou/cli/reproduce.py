@@ -1,0 +1,66 @@
+"""`stillyou reproduce`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from stillyou.cli.options import JsonOption, Reading, reads_files
+from stillyou.cli.output import print_json, print_table, progress, say
+from stillyou.errors import StillYouError
+
+
+@reads_files
+def reproduce(
+    paper: Annotated[
+        Literal["pisani2014", "putri2017", "coutinho2011"],
+        Argument(case_sensitive=False, help="The gait, the touch or the ECG paper."),
+    ],
+    data: Annotated[Path, Argument(help="A folder of people, or a table of people.")],
+    reading: Reading,
+    report: Annotated[
+        Path | None, Option("--report", metavar="FILE.html", help="Draw the paper's figures here.")
+    ] = None,
+    populations: Annotated[
+        list[Path] | None,
+        Option("--population", metavar="PATH", help="More people to train on. May be repeated."),
+    ] = None,
+    training: Annotated[
+        Literal["folds", "populations", "shipped"],
+        Option(help="Train by folds, on the populations alone, or use the shipped model."),
+    ] = "folds",
+    repeats: Annotated[
+        int | None, Option(min=1, help="Random runs, for gait and ECG. Default: the paper's.")
+    ] = None,
+    seed: Annotated[int, Option(min=0, help="The same seed gives the same result.")] = 0,
+    workers: Annotated[int | None, Option(min=1, help="Processes. Default: all cores.")] = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run a paper's experiment, and print its table beside ours."""
+    from stillyou.evaluation import papers
+    from stillyou.evaluation.workers import using
+    from stillyou.readers.population import read_people
+
+    if report and (report.is_dir() or not report.parent.is_dir()):
+        raise StillYouError(f"cannot write {report}: name a file in a folder that exists")
+    options = {"kind": papers.PAPERS[paper], **reading.options}
+    with progress(f"Reproducing {paper}"), using(workers, cluster):
+        result = papers.reproduce(
+            paper,
+            read_people(data, **options),
+            populations=[read_people(path, **options) for path in populations or []],
+            training=training,
+            repeats=repeats,
+            seed=seed,
+        )
+    if as_json:
+        print_json(result.to_json())
+    else:
+        print_table([column.title for column in result.columns], result.table(), result.title)
+        say("\n" + "\n".join(result.notes))
+        say(f"Figures: {report}" if report else "Add --report FILE.html to draw the figures.")
+    if report:
+        report.write_text(result.to_html(), encoding="utf-8")
