@@ -164,11 +164,15 @@ def _tidy(t: np.ndarray, values: np.ndarray, required: int) -> tuple[np.ndarray,
     if np.isnan(t.sum() + values[:, :required].sum()):
         whole = ~(np.isnan(t) | np.isnan(values[:, :required]).any(axis=1))
         t, values = t[whole], values[whole]
-    backward = t[1:] < t[:-1]
-    if backward.any():
-        # Rows that share a time within one rising run are a packet; in a later run, a repeat.
-        order = np.argsort(t, kind="stable")
-        t, run = t[order], np.r_[0, np.cumsum(backward)][order]
-        original = run == run[np.searchsorted(t, t)]
-        t, values = t[original], values[order[original]]
+    if (t[1:] < t[:-1]).any():
+        order, original = ordering(t)
+        t, values = t[order[original]], values[order[original]]
     return t, values
+
+
+def ordering(t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The order that sorts these times, and which of the sorted rows are not repeats."""
+    # Rows that share a time within one rising run are a packet; in a later run, a repeat.
+    order = np.argsort(t, kind="stable")
+    t, run = t[order], np.r_[0, np.cumsum(t[1:] < t[:-1])][order]
+    return order, run == run[np.searchsorted(t, t)]
