@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -24,6 +24,7 @@ BATCH = 8  # people in one task
 
 People = Mapping[str, Sequence[Recording]]
 """Each person's recordings, earliest first."""
+Sampler = Callable[[Recording], Samples]
 Training = Literal["folds", "populations", "shipped"]
 
 
@@ -42,6 +43,7 @@ def train_folds(
     training: Training = "folds",
     groups: Sequence[Sequence[str]] | None = None,
     seed: int = 0,
+    sampler: Sampler = samples_of,
 ) -> list[Fold]:
     """A model for each of the `groups` of people to test, which by default are dealt by `deal`.
 
@@ -56,14 +58,14 @@ def train_folds(
         groups = deal({name: own[0].device for name, own in people.items()}, FOLDS, seed)
     everybody = tuple(sorted(name for group in groups for name in group))
     if training == "shipped":
-        return [Fold(everybody, Model.shipped(people[everybody[0]][0].kind))]
+        return [Fold(everybody, Model.shipped(next(iter(people.values()))[0].kind))]
     if training == "populations" and not populations:
         raise StillYouError("to train on populations only, give at least one population")
     others = outsiders(people, populations)
-    samples = cut({f"{number}/{name}": own for (number, name), own in others.items()})
+    samples = cut({f"{number}/{name}": own for (number, name), own in others.items()}, sampler)
     names = {f"{number}/{name}": name.casefold() for number, name in others}
     if training == "folds":
-        samples |= cut({f"/{name}": own for name, own in people.items()})
+        samples |= cut({f"/{name}": own for name, own in people.items()}, sampler)
         names |= {f"/{name}": name.casefold() for name in people}
     elif not {name.casefold() for name in everybody} & set(names.values()):
         groups = [everybody]
@@ -80,13 +82,13 @@ def train_folds(
     return [Fold(tuple(group), model) for group, model in zip(groups, models, strict=True)]
 
 
-def deal(devices: Mapping[str, str | None], count: int, seed: int = 0) -> list[list[str]]:
-    """People in up to `count` groups of at least two, with each device model spread evenly."""
+def deal(sorts: Mapping[str, str | None], count: int, seed: int = 0) -> list[list[str]]:
+    """People in up to `count` groups of at least two, with each sort of them spread evenly."""
     if count < 2:
         raise StillYouError("there must be at least 2 folds")
-    names = sorted(devices)
+    names = sorted(sorts)
     shuffled = [names[place] for place in np.random.default_rng(seed).permutation(len(names))]
-    shuffled.sort(key=lambda name: devices[name] or "")
+    shuffled.sort(key=lambda name: sorts[name] or "")
     count = max(1, min(count, len(names) // 2))
     return [sorted(shuffled[first::count]) for first in range(count)]
 
@@ -111,15 +113,17 @@ def outsiders(
     return others
 
 
-def cut(people: People) -> dict[str, list[Samples]]:
+def cut(people: People, sampler: Sampler = samples_of) -> dict[str, list[Samples]]:
     """The samples of each person's recordings."""
     everyone = list(people.values())
-    batches = each(_cut, [(everyone[i : i + BATCH],) for i in range(0, len(everyone), BATCH)])
+    batches = each(
+        _cut, [(everyone[i : i + BATCH], sampler) for i in range(0, len(everyone), BATCH)]
+    )
     return dict(zip(people, (own for batch in batches for own in batch), strict=True))
 
 
-def _cut(everyone: Sequence[Sequence[Recording]]) -> list[list[Samples]]:
-    return [[samples_of(recording) for recording in own] for own in everyone]
+def _cut(everyone: Sequence[Sequence[Recording]], sampler: Sampler) -> list[list[Samples]]:
+    return [[sampler(recording) for recording in own] for own in everyone]
 
 
 def _marks(recordings: Sequence[Recording]) -> set[int]:

@@ -81,7 +81,8 @@ class Swipes:
 class Effort:
     """What an enrollment cost the person."""
 
-    swipes: int
+    given: tuple[int, ...]
+    """The numbers of the swipes, in the order in which they were given."""
     seconds: float
     requests: int
     not_as_asked: int
@@ -89,15 +90,21 @@ class Effort:
     ran_out: bool
     """The guide still wanted more when every swipe had been given."""
 
+    @property
+    def swipes(self) -> int:
+        return len(self.given)
+
 
 def drive(guide: Guide, swipes: Swipes) -> Effort:
     """Gives the earliest unused swipes that fit each request best, until the guide is done."""
     unused, clock_s, requests, not_as_asked = np.arange(len(swipes)), 0.0, 0, 0
+    given: list[int] = []
     while (request := guide.ask()) is not None and len(unused):
         misfit = swipes.misfit(request)[unused]
         best = np.argsort(misfit, kind="stable")[: max(request.amount, 1)]
         recording = swipes.recording(unused[best], clock_s)
         guide.tell(recording)
+        given += unused[best].tolist()
         unused, clock_s, requests = np.delete(unused, best), float(recording.t[-1]), requests + 1
         not_as_asked += int(np.count_nonzero(misfit[best]))
-    return Effort(len(swipes) - len(unused), clock_s, requests, not_as_asked, request is not None)
+    return Effort(tuple(given), clock_s, requests, not_as_asked, request is not None)
