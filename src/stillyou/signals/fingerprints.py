@@ -16,7 +16,7 @@ from numba import njit
 from stillyou.recording import COLUMNS, Kind, Recording
 
 # Rows in a run, and one mark in how many is used: a few marks a second, or a stroke.
-_RUN_AND_SPACING = {Kind.GAIT: (64, 16), Kind.ECG: (256, 128), Kind.TOUCH: (64, 8)}
+_RUN_AND_SPACING = {Kind.GAIT: (64, 16), Kind.ECG: (256, 128), Kind.TOUCH: (64, 3)}
 _FURTHER = (
     1.0731  # squared steps of whole ADC counts never have this ratio, so rounding is harmless
 )
@@ -84,7 +84,7 @@ def _marks(
             bits[word], carry = (bits[word] << one) | carry, bits[word] >> np.uint64(63)
             mark = mark * np.uint64(0x9E3779B97F4A7C15) + bits[word]
         mark = _mixed(mark)
-        if mark & np.uint64(spacing - 1) == 0 and _is_varied(bits):
+        if mark % np.uint64(spacing) == 0 and _is_varied(bits):
             rows.append(row)
             hashes.append(mark)
     return np.array(rows), np.array(hashes)
