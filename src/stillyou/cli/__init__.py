@@ -3,7 +3,12 @@
 Commands import the library inside their bodies, so that `--help` loads none of it.
 """
 
+import sys
+import traceback
+
 from stillyou.errors import StillYouError
+
+FAULT = 4
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -17,3 +22,6 @@ def main(arguments: list[str] | None = None) -> None:
         fail(str(error))
     except OSError as error:
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except Exception:
+        traceback.print_exc()
+        sys.exit(FAULT)  # Python's own code would be 1, which scripts take for "reject"

@@ -13,6 +13,7 @@ COMMANDS = [
     "watch",
     "people",
     "train",
+    "evaluate",
     "reproduce",
 ]
 

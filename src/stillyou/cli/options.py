@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 from stillyou.errors import StillYouError
 
@@ -37,6 +37,26 @@ ModelsOption = Annotated[
     list[Path] | None,
     Option("--model", metavar="FILE", help="A model from `stillyou train`; one for each signal."),
 ]
+OwnMethodsOption = Annotated[
+    list[str] | None,
+    Option(
+        "--method",
+        metavar="FILE.py:Class",
+        help="A class of your own that a profile was enrolled with.",
+        callback=lambda texts: [method_from(text).name for text in texts or []],
+    ),
+]
+FalseAcceptRateOption = Annotated[
+    float | None,
+    Option(
+        "--false-accept-rate",
+        metavar="SHARE",
+        help="The share of strangers that may be accepted. Default: 0.01, which is 1%.",
+    ),
+]
+NameArgument = Annotated[str, Argument(metavar="NAME", help="The person's name in the store.")]
+FileArgument = Annotated[Path, Argument(metavar="FILE", help="A recording.")]
+FilesArgument = Annotated[list[Path], Argument(metavar="FILE...", help="Recordings of any kinds.")]
 
 
 @dataclass(frozen=True)

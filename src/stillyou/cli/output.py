@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import typer
@@ -29,6 +30,14 @@ def say_answer(answer: str, text: str, lead: str = "") -> None:
     """One line with an outcome or a state in its color."""
     word = typer.style(f"{answer:<7}", fg=_COLORS[EXIT_CODES[answer]], bold=True)
     typer.echo(f"{lead}{word}  {printable(text)}")
+
+
+def with_score(text: str, score: float) -> str:
+    return f"{text} (score {score:+.1f})" if math.isfinite(score) else text
+
+
+def exit_with(answer: str) -> NoReturn:
+    raise typer.Exit(EXIT_CODES[answer])
 
 
 def fail(message: str) -> NoReturn:
@@ -97,6 +106,8 @@ def jsonable(value: Any) -> Any:
         return [jsonable(item) for item in value]
     if isinstance(value, float):
         return value if math.isfinite(value) else None
+    if isinstance(value, datetime):
+        return value.isoformat()
     return value if isinstance(value, int | None) else str(value)
 
 

@@ -7,12 +7,16 @@ from typer import Argument, Option
 
 from stillyou.cli.options import JsonOption, MethodsOption, Reading, method_from, reads_files
 from stillyou.cli.output import print_json, progress, say, track
+from stillyou.errors import StillYouError
 
 
 @reads_files
 def train(
     paths: Annotated[
-        list[Path], Argument(help="Folders with a folder or file a person, or tables of people.")
+        list[Path],
+        Argument(
+            metavar="PATH...", help="Folders with a folder or file a person, or tables of people."
+        ),
     ],
     reading: Reading,
     out: Annotated[
@@ -24,21 +28,33 @@ def train(
     """Train a model of one signal on your own people.
 
     The model serves each --method given, or else all methods for that signal. The same name in
-    two PATHS is taken for two people.
+    two paths is taken for two people.
     """
+    from stillyou.model import Model
     from stillyou.readers.population import read_people
     from stillyou.signals import samples_of
     from stillyou.training import train_on_samples
 
+    if out and not out.parent.is_dir():
+        raise StillYouError(f"there is no folder {out.parent} to save the model in")
+    if out and out.exists() and out.stat().st_size:
+        try:
+            Model.load(out)
+        except StillYouError:
+            raise StillYouError(f"{out} exists and is not a model: choose another --out") from None
     chosen = [method_from(text) for text in methods] if methods else None
     people = {}
     for path in paths:
         found = read_people(path, **reading.options)
         for name in track(list(found), f"Reading {path.name}"):
             people[f"{path.resolve()}/{name}"] = [samples_of(r) for r in found[name]]
+    kind = next((samples.kind for own in people.values() for samples in own), "model")
+    if out is None:
+        out = Path(f"{kind}.safetensors")
+        if out.exists():
+            raise StillYouError(f"{out} exists: say with --out where to save the new model")
     with progress("Training"):
         model = train_on_samples(people, methods=chosen)
-    out = out or Path(f"{model.kind}.safetensors")
     model.save(out)
     if as_json:
         about = {"kind": model.kind, "people": model.people, "devices": model.devices}

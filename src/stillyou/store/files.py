@@ -4,9 +4,13 @@ import os
 import tempfile
 from pathlib import Path
 
+from stillyou.errors import StillYouError
+
 
 def write_privately(path: Path, content: bytes) -> None:
     """With mode 0600, whole or not at all, and on the disk before this returns."""
+    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
+        raise StillYouError(f"cannot write {path}: it must be a file in a folder that exists")
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)
         draft.touch(0o600)
