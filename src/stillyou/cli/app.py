@@ -7,6 +7,7 @@ import typer
 # Each is the function, or group of commands, of that name in the module of that name.
 COMMANDS = [
     "demo",
+    "inspect",
     "enroll",
     "verify",
     "identify",
@@ -15,6 +16,8 @@ COMMANDS = [
     "train",
     "evaluate",
     "reproduce",
+    "serve",
+    "keys",
 ]
 
 app = typer.Typer(

@@ -1,0 +1,236 @@
+"""`evaluate`: from a data set and some methods to figures."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import polars as pl
+from joblib import effective_n_jobs
+
+from stillyou.errors import NotEnoughSignal, StillYouError
+from stillyou.evaluation import figures, plan, timeline
+from stillyou.evaluation.bench import Settings
+from stillyou.evaluation.folds import FOLDS, People, Training
+from stillyou.evaluation.notes import cautions
+from stillyou.evaluation.protocols import PROTOCOLS, USUAL
+from stillyou.evaluation.protocols.base import Protocol
+from stillyou.evaluation.results import Evaluation, Row
+from stillyou.evaluation.subjects import Source, Subjects, as_sources, subjects_in
+from stillyou.evaluation.workers import each, using
+from stillyou.methods import Method, method_named
+from stillyou.model import Model
+from stillyou.monitor.policy import Policy, policy_named
+from stillyou.profile import FALSE_ACCEPT_RATE
+from stillyou.recording import Kind
+
+MOST_SCORES = 50_000_000
+
+_T = TypeVar("_T")
+
+
+def evaluate(
+    data: Source | Sequence[Source],
+    *,
+    methods: str | Method | Iterable[str | Method] = "default",
+    protocols: str | Iterable[str] | None = None,
+    policies: str | Policy | Iterable[str | Policy] = "balanced",
+    populations: Source | Sequence[Source] = (),
+    training: Training = "folds",
+    models: Iterable[Model] = (),
+    folds: int = FOLDS,
+    probe_size: float = 10,
+    strangers: int = 5,
+    false_accept_rate: float = FALSE_ACCEPT_RATE,
+    seed: int = 0,
+    workers: int | None = None,
+    cluster: str | None = None,
+    report: str | PathLike[str] | None = None,
+    **reading: Any,
+) -> Evaluation:
+    """Measures methods on people whom their models have never seen.
+
+    `data` is a path or a dict of each person's recordings, or a list with one for each signal.
+    Models are trained by `folds` on the other people and on the `populations`; `training` may be
+    "populations", for those alone, or "shipped". Given `models` are used as they are.
+    `protocols` may be "all". `reading` takes the options of `stillyou.read`.
+    """
+    chosen = list(dict.fromkeys(map(method_named, _listed(methods, "method"))))
+    named = {_policy_name(policy): policy_named(policy) for policy in _listed(policies, "policy")}
+    settings = Settings(named, probe_size, strangers, false_accept_rate, seed)
+    asked = None if protocols is None else _listed(protocols, "protocol")
+    given = {model.kind: model for model in models}
+    if unknown := {*(asked or ())} - {*PROTOCOLS, "all"}:
+        known = ", ".join(PROTOCOLS)
+        raise StillYouError(f"no protocol is named {min(unknown)!r}: choose from {known}, or all")
+    if training not in get_args(Training):
+        raise StillYouError(f"training must be one of {', '.join(get_args(Training))}")
+    if report and not Path(report).parent.is_dir():
+        raise StillYouError(f"there is no folder {Path(report).parent} for the report")
+
+    with using(workers, cluster):
+        people = _people(as_sources(data), reading)
+        extra = _populations(as_sources(populations), people, reading)
+        _check(people, chosen, given)
+        if training == "shipped":
+            given = {kind: Model.shipped(kind) for kind in people} | given
+        if unused := extra.keys() & given.keys():
+            raise StillYouError(f"a population trains a model, but the {min(unused)} one is given")
+        running = _protocols(asked, people)
+        guide = [method_named("default")] * (PROTOCOLS["guided"] in running)
+        groups = plan.groups_of(
+            people, chosen + guide, extra, given=given, training=training, folds=folds, seed=seed
+        )
+        _check_size(groups, probe_size)
+        names = sorted({name for own in people.values() for name in own})
+        rows, refused = _rows(groups, chosen, running, settings, names)
+
+    setup = {
+        "data": [Path(s).name for s in as_sources(data) if not isinstance(s, Mapping)],
+        "populations": [
+            Path(s).name for s in as_sources(populations) if not isinstance(s, Mapping)
+        ],
+        "people": {str(kind): len(own) for kind, own in people.items()},
+        "training": {str(kind): "given" if kind in given else training for kind in people},
+        "folds": len(groups),
+        **asdict(settings),
+    }
+    idle = [protocol for protocol in running if all(r.protocol != protocol.name for r in rows)]
+    notes = list(cautions(people, setup["training"], refused, idle))
+    if not rows:
+        raise NotEnoughSignal(f"nothing could be tested. {' '.join(notes)}")
+    evaluation = Evaluation(rows, names, setup, notes)
+    if report:
+        evaluation.save_report(report)
+    return evaluation
+
+
+def _rows(
+    groups: list[plan.Group],
+    methods: list[Method],
+    protocols: list[Protocol],
+    settings: Settings,
+    names: list[str],
+) -> tuple[list[Row], Counter[tuple[str, Kind]]]:
+    numbers = {name: number for number, name in enumerate(names)}
+    shares = plan.shares_of(groups, effective_n_jobs(None))
+    done = each(plan.run, [(share, methods, protocols, settings, numbers) for share in shares])
+    labels = [_label(method) for method in methods]
+    refused = Counter((labels[number], kind) for _, own in done for number, kind in own)
+
+    # By name, so that the order of the trials does not depend on how the work was shared.
+    by_person = {name: tables for own, _ in done for name, tables in own.items()}
+    parts: dict[plan.Key, list[pl.DataFrame]] = defaultdict(list)
+    for name in names:
+        for key, table in by_person[name].items():
+            parts[key].append(table)
+    cases: list[tuple[str, str, str, str, pl.DataFrame]] = []
+    for key in sorted(parts, key=lambda key: (list(PROTOCOLS).index(key[0]), key[2], key[1])):
+        table = pl.concat(parts[key], how="diagonal_relaxed")
+        for own in table.partition_by("case") if "case" in table else [table]:
+            cases.append(
+                (key[0], labels[key[1]], key[2], own["case"][0] if "case" in own else "", own)
+            )
+    rows = []
+    measured = each(_figures, [(protocol, trials) for protocol, *_, trials in cases])
+    for (protocol, method, signal, case, trials), found in zip(cases, measured, strict=True):
+        if protocol == "verification":
+            count = refused[method, Kind(signal)]
+            found["not_enrolled"] = figures.count("People with too little to enroll", count)
+        rows.append(Row(protocol, method, signal, case, found, trials))
+    return rows, refused
+
+
+def _figures(protocol: str, trials: pl.DataFrame) -> figures.Figures:
+    return PROTOCOLS[protocol].figures(trials)
+
+
+def _listed(given: _T | Iterable[_T], what: str) -> list[Any]:
+    listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not listed:
+        raise StillYouError(f"give at least one {what}")
+    return listed
+
+
+def _label(method: Method) -> str:
+    changed = ",".join(f"{name}={value}" for name, value in plan.changed_parameters(method).items())
+    return f"{method.name}:{changed}" if changed else method.name
+
+
+def _policy_name(policy: str | Policy) -> str:
+    return (
+        policy if isinstance(policy, str) else "/".join(map("{:g}".format, asdict(policy).values()))
+    )
+
+
+def _people(sources: list[Source], reading: dict[str, Any]) -> dict[Kind, Subjects]:
+    people: dict[Kind, Subjects] = {}
+    for source in sources:
+        found = subjects_in(source, **reading)
+        if twice := found.keys() & people.keys():
+            raise StillYouError(
+                f"two data sets hold {min(twice)}: evaluate one at a time, "
+                "or give the other as a population"
+            )
+        people |= found
+    if not people:
+        raise StillYouError("give a data set to evaluate")
+    return people
+
+
+def _populations(
+    sources: list[Source], data: plan.Data, reading: dict[str, Any]
+) -> dict[Kind, list[People]]:
+    populations: dict[Kind, list[People]] = {}
+    for source in sources:
+        found = subjects_in(source, **reading)
+        if not found.keys() & data.keys():
+            raise StillYouError(f"a population holds {min(found)}, and the data does not")
+        for kind, people in found.items():
+            populations.setdefault(kind, []).append({n: p.recordings for n, p in people.items()})
+    return populations
+
+
+def _protocols(asked: list[str] | None, data: plan.Data) -> list[Protocol]:
+    if asked is None:
+        asked = [*USUAL, "fusion"] if len(data) > 1 else [*USUAL]
+    possible = {
+        name: protocol
+        for name, protocol in PROTOCOLS.items()
+        if data.keys() & protocol.kinds and len(data) > protocol.fuses
+    }
+    if impossible := {*asked} - {*possible, "all"}:
+        name = min(impossible)
+        raise StillYouError(f"the {name} protocol needs {PROTOCOLS[name].needs}")
+    return [protocol for name, protocol in possible.items() if {name, "all"} & {*asked}]
+
+
+def _check(data: plan.Data, methods: list[Method], models: Mapping[Kind, Model]) -> None:
+    kinds = " or ".join(data)
+    for method in methods:
+        if not data.keys() & method.kinds:
+            raise StillYouError(f"the method {method.name} is not for {kinds}")
+    if len({_label(method) for method in methods}) < len(methods):
+        raise StillYouError("two of the methods have the same name and parameters")
+    if spare := models.keys() - data.keys():
+        raise StillYouError(f"the model is for {min(spare)}, not {kinds}")
+    if any(len(people) < 2 for people in data.values()):
+        raise StillYouError("an evaluation needs at least 2 people, so that each has a stranger")
+
+
+def _check_size(groups: list[plan.Group], probe_size: float) -> None:
+    scores = sum(
+        len(people) * timeline.amount(person.probe) / probe_size
+        for group in groups
+        for people in group.data.values()
+        for person in people.values()
+    )
+    if scores > MOST_SCORES:
+        raise StillYouError(
+            f"this would take {scores:,.0f} scores for each method, and the most is "
+            f"{MOST_SCORES:,}: use more folds, longer probes or fewer people"
+        )
