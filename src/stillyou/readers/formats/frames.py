@@ -1,0 +1,72 @@
+"""Tables whose columns already have types: Parquet, and pandas and Polars frames."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import IO, Any
+
+import numpy as np
+import polars as pl
+
+from stillyou.readers.limits import MOST_COLUMNS, Limits, check_count
+from stillyou.readers.table import BATCH_ROWS, HEAD_ROWS, Column, Table, distinct
+
+
+def parquet_table(file: IO[bytes], limits: Limits) -> Table:
+    file.seek(0)
+    rows = _flat(pl.scan_parquet(file))
+    count = rows.select(pl.len()).collect().item()
+    limits.check_rows(count)
+
+    def batches(columns: Sequence[Column]) -> Iterator[pl.DataFrame]:
+        wanted = rows.select(column.key for column in columns)
+        for start in range(0, count, 2 * BATCH_ROWS):
+            yield wanted.slice(start, 2 * BATCH_ROWS).collect()
+
+    return Table(rows.head(HEAD_ROWS).collect(), batches, count)
+
+
+def frame_table(frame: Any) -> Table:
+    if not isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        frame = _from_pandas(frame)
+    return Table.of(_flat(frame.lazy()).collect())
+
+
+def _from_pandas(frame: Any) -> pl.DataFrame:
+    """Column by column, because Polars' own conversion needs PyArrow."""
+    if frame.index.name is not None or frame.index.dtype.kind in "fmM":
+        frame = frame.reset_index(names=frame.index.name or "time", allow_duplicates=True)
+    columns = []
+    for name, (_, cells) in zip(distinct(map(str, frame.columns)), frame.items(), strict=True):
+        if cells.dtype.kind in "mM":
+            values = cells.to_numpy(f"{cells.dtype.kind}8[us]")
+        elif cells.dtype.kind in "iufb":
+            values = cells.to_numpy(np.float64, na_value=np.nan)
+        else:
+            values = [
+                None if gone else str(it) for it, gone in zip(cells, cells.isna(), strict=True)
+            ]
+        columns.append(pl.Series(name, values))
+    return pl.DataFrame(columns)
+
+
+def _flat(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """The columns that hold one number, time or text in a cell, with those of structs among them."""
+    schema = rows.collect_schema()
+    check_count(len(schema), MOST_COLUMNS, "columns")
+    found = []
+    for place, (name, kind) in enumerate(schema.items()):
+        if isinstance(kind, pl.Struct):
+            found += [
+                (f"{name} {it.name}", pl.nth(place).struct[number], it.dtype)
+                for number, it in enumerate(kind.fields)
+            ]
+        else:
+            found.append((name, pl.nth(place), kind))
+    plain = [
+        (name, cells if kind.is_numeric() or kind.is_temporal() else cells.cast(pl.String))
+        for name, cells, kind in found
+        if not kind.is_nested() and kind not in (pl.Binary, pl.Object)
+    ]
+    names = distinct(name for name, _ in plain)
+    return rows.select(cells.alias(name) for name, (_, cells) in zip(names, plain, strict=True))

@@ -1,0 +1,136 @@
+"""Text with a row on each line: CSV, TSV and their kin."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import IO
+
+import polars as pl
+from charset_normalizer import from_bytes
+
+from stillyou.readers.cells import Numbers
+from stillyou.readers.formats.layout import BLANK, Layout, layout_of
+from stillyou.readers.limits import LONGEST_LINE, check_count
+from stillyou.readers.table import HEAD_ROWS, Column, Table
+
+BLOCK_CHARACTERS = 1 << 22
+HEAD_CHARACTERS = 1 << 18
+# Digits are the same in every other code page, so more choices would only add wrong guesses.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+@dataclass(frozen=True)
+class Text:
+    file: IO[bytes]
+    size: int
+    encoding: str
+
+    @classmethod
+    def of(cls, file: IO[bytes], size: int) -> Text:
+        file.seek(0)
+        match = from_bytes(file.read(1 << 14), cp_isolation=ENCODINGS, threshold=1).best()
+        return cls(file, size, match.encoding if match else "utf_8")
+
+    def blocks(self, characters: int = BLOCK_CHARACTERS, skip_lines: int = 0) -> Iterator[str]:
+        """Runs of whole lines, from the start. Only a line past the limit is ever cut."""
+        self.file.seek(0)
+        encoding = "utf_8_sig" if self.encoding == "utf_8" else self.encoding
+        text = io.TextIOWrapper(self.file, encoding, errors="replace")  # type: ignore[type-var]
+        try:
+            for _ in range(skip_lines):
+                text.readline()
+            while block := text.read(characters):
+                yield block + text.readline(LONGEST_LINE + 1)
+        finally:
+            if not self.file.closed:
+                text.detach()  # or it would close the file
+
+    def head(self) -> str:
+        return next(self.blocks(HEAD_CHARACTERS), "")
+
+
+def table_in(text: Text, head: str) -> Table:
+    _check_lines(head)
+    lines = head.replace("\0", "\ufffd").split("\n")[: HEAD_ROWS + 500]
+    layout = layout_of(lines)
+    rows = lines[layout.first_row :]
+
+    def batches(columns: Sequence[Column]) -> Iterator[pl.DataFrame]:
+        for block in text.blocks(skip_lines=layout.first_row):
+            _check_lines(block)
+            yield _batch(block, layout, columns)
+
+    return Table(
+        _cells("\n".join(rows), layout, layout.names),
+        batches,
+        expected_rows=int(1.2 * text.size * len(lines) / sum(len(line) + 1 for line in lines)),
+        facts=layout.facts,
+        anonymous=layout.anonymous,
+    )
+
+
+def _check_lines(block: str) -> None:
+    start = 0
+    while len(block) - start > LONGEST_LINE:
+        end = block.rfind("\n", start, start + LONGEST_LINE + 1)
+        check_count(len(block) if end < 0 else 0, LONGEST_LINE, "characters in a line")
+        start = end + 1
+
+
+def _batch(block: str, layout: Layout, columns: Sequence[Column]) -> pl.DataFrame:
+    """A clean block is parsed straight to numbers; any other is tidied and left as text."""
+    keys = [column.key for column in columns]
+    spellings = {
+        column.key: column.parse for column in columns if isinstance(column.parse, Numbers)
+    }
+    decimal_comma = Numbers(",") in spellings.values()
+    if decimal_comma and (layout.separator == "," or "." in block):
+        return _cells(block, layout, keys)
+    if (
+        '"' not in block
+        and layout.separator != " "
+        and not any(it.suffix for it in spellings.values())
+    ):
+        batch = _split(block, layout, keys, list(spellings), decimal_comma)
+        if not any(cells.has_nulls() for cells in batch):
+            return batch
+    return _cells(block, layout, keys)
+
+
+def _cells(block: str, layout: Layout, keys: list[str]) -> pl.DataFrame:
+    line = pl.col("line")
+    lines = pl.DataFrame({"line": block.split("\n")})
+    lines = lines.filter(~line.str.contains(BLANK + r"|^(#\D|```)") | (line == '""'))
+    if layout.separator == " ":
+        line = line.str.strip_chars().str.replace_all(r"\s+", " ")
+    if '"' in block:
+        # A quote that is never closed would swallow the rows below it.
+        separator = f"\\x{ord(layout.separator):02x}"
+        line = line.str.replace_all(rf'({separator}) +"', '${1}"')
+        cell = rf'("([^"]|"")*"|[^"{separator}]*)'
+        sound = line.str.contains(rf"^{cell}({separator}{cell})*$")
+        line = pl.when(sound).then(line).otherwise(line.str.replace_all('"', "", literal=True))
+    return _split(lines.select(line.str.join("\n")).item(), layout, keys, [])
+
+
+def _split(
+    block: str, layout: Layout, keys: list[str], numeric: list[str], decimal_comma: bool = False
+) -> pl.DataFrame:
+    schema = {name: pl.Float64 if name in numeric else pl.String for name in layout.names}
+    if not block:
+        return pl.DataFrame(schema=schema).select(keys)
+    # Polars takes the width of a table from its first line, which here may be a damaged one.
+    first_line = layout.separator.join(map(str, range(len(schema)))) + "\n"
+    rows = pl.scan_csv(
+        (first_line + block).encode(),
+        has_header=False,
+        schema=schema,
+        separator=layout.separator,
+        decimal_comma=decimal_comma,
+        quote_char='"' if '"' in block else None,
+        ignore_errors=True,
+        truncate_ragged_lines=True,
+    )
+    return rows.select(keys).collect()[1:]

@@ -1,0 +1,118 @@
+"""From tables to a recording: what the columns mean, told from their names and their values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from stillyou.errors import StillYouError
+from stillyou.readers.cells import identities
+from stillyou.readers.meaning import gait, touch
+from stillyou.readers.meaning.candidate import Candidate, Reading
+from stillyou.readers.meaning.choice import by_sensor, choose
+from stillyou.readers.meaning.clock import Clock, clock_of
+from stillyou.readers.meaning.rows import sound_rows
+from stillyou.readers.names import PERSON
+from stillyou.readers.options import Options
+from stillyou.readers.table import Column, Table, printable
+from stillyou.recording import Kind, Recording
+
+# A row this far from both its neighbors is of no use. A finger may rest before it lifts.
+LONELY_S = {Kind.GAIT: 5.0, Kind.ECG: 2.0, Kind.TOUCH: 3600.0}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to read a table, worked out from its first rows."""
+
+    candidate: Candidate
+    clock: Clock
+    options: Options
+    notes: list[str]
+
+    @classmethod
+    def of(cls, candidate: Candidate, options: Options) -> Plan:
+        notes = list(candidate.notes)
+        return cls(candidate, clock_of(candidate, options, notes), options, notes)
+
+    def read(self, table: Table) -> Reading:
+        """The table that the plan was made for, or any other with the same columns."""
+        kind, notes = self.candidate.kind, list(self.notes)
+        columns = {role: it for role, it in self.candidate.columns.items() if role != "t"}
+        labels = {role: it.label for role, it in columns.items()}
+        if self.clock.column:
+            labels = {"t": self.clock.column.label} | labels
+        if kind == Kind.TOUCH:
+            columns = touch.columns_to_load(self.candidate)
+        t, loaded, rows = self._load(table, columns, notes)
+
+        if kind == Kind.GAIT:
+            values = np.column_stack([loaded[axis] for axis in "xyz"])
+            unit = gait.unit_of(self.candidate, values, self.options, notes)
+            values *= gait.ms2_per(unit)
+            if self.candidate.gravity:
+                values += self._gravity(self.candidate.gravity, t, notes)
+        elif kind == Kind.ECG:
+            values = loaded["ecg"][:, None]
+            unit = self.options.signal_unit or columns["ecg"].name.unit or table.facts.unit or "any"
+        else:
+            points = touch.points(t, loaded, notes).to_numpy()
+            t, values = points[:, 0].copy(), np.array(points[:, 1:], order="C")
+            unit, mm_per = touch.unit_of(self.candidate, values[:, 1:3], self.options)
+            values[:, 1:3] *= mm_per
+        if not len(t):
+            raise StillYouError(
+                f"no row holds a whole {kind} sample in {', '.join(labels.values())}"
+            )
+        recording = Recording(kind, t, values, self.options.device, self.clock.started)
+        skipped = rows - len(t) + table.damaged_rows
+        return Reading(recording, None, labels, self.clock.unit, unit, skipped, notes)
+
+    def _load(
+        self, table: Table, columns: dict[str, Column], notes: list[str]
+    ) -> tuple[np.ndarray, dict[str, np.ndarray], int]:
+        """The times and the columns of the sound rows, and how many rows there were."""
+        clock = [self.clock.column] if self.clock.column else []
+        people = [it for it in table.columns if PERSON.search(it.words)][:1]
+        arrays = table.load([*clock, *columns.values(), *(it.read_as(identities) for it in people)])
+        if people:
+            _check_one_person(arrays.pop(), people[0])
+        rows = len(arrays[0])
+        if not clock:
+            arrays.insert(0, np.arange(rows, dtype=np.float64))
+        self.clock.seconds(arrays[0])
+        # The row on which a finger lifts may have no position.
+        required = 1 if self.candidate.kind == Kind.TOUCH else len(arrays)
+        t, *rest = sound_rows(arrays, required, LONELY_S[self.candidate.kind], notes)
+        return t, dict(zip(columns, rest, strict=True)), rows
+
+    def _gravity(self, gravity: Candidate, t: np.ndarray, notes: list[str]) -> np.ndarray:
+        logged = Plan.of(gravity, replace(self.options, signal_unit=None)).read(gravity.table)
+        same_table = gravity.table is self.candidate.table
+        source = logged.columns["x"] if same_table else printable(gravity.table.title)
+        notes.append(f"Gravity was added back from '{source}'.")
+        times, axes = logged.recording.t, logged.recording.values.T
+        if len(t) and (
+            times[0] > t[0] + LONELY_S[Kind.GAIT] or times[-1] < t[-1] - LONELY_S[Kind.GAIT]
+        ):
+            notes[-1] = f"'{source}' does not cover the recording, so gravity was not added back."
+            return np.zeros(3)
+        return np.column_stack([np.interp(t, times, axis) for axis in axes])
+
+
+def reading_of(tables: list[Table], options: Options) -> Reading:
+    tables = [part for table in tables for part in by_sensor(table)]
+    candidate = choose(tables, options)
+    reading = Plan.of(candidate, options).read(candidate.table)
+    return replace(reading, table=printable(candidate.table.title) if len(tables) > 1 else None)
+
+
+def _check_one_person(people: np.ndarray, column: Column) -> None:
+    """One odd row is damage. More would put a stranger into somebody's profile."""
+    counts = np.unique(people[~np.isnan(people)], return_counts=True)[1]
+    if (count := (counts > 2).sum()) > 1:
+        raise StillYouError(
+            f"'{column.label}' names {count} people, but a recording is one person's: "
+            "split the file, or give it to `train` or `evaluate`"
+        )

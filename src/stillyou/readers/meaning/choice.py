@@ -1,0 +1,164 @@
+"""Of all that a source holds, the one signal to read, or a message on how to choose."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+import polars as pl
+
+from stillyou.errors import StillYouError
+from stillyou.readers.limits import MOST_TABLES, check_count
+from stillyou.readers.meaning import ecg, gait, touch
+from stillyou.readers.meaning.candidate import Candidate, sensor_in_title
+from stillyou.readers.names import Sensor, name_of, sensor_of, words_of
+from stillyou.readers.options import Options
+from stillyou.readers.table import Column, Table, listed, printable
+from stillyou.recording import COLUMNS, Kind
+
+_FINDERS = {Kind.GAIT: gait.candidates, Kind.ECG: ecg.candidates, Kind.TOUCH: touch.candidates}
+_REQUIRED = {Kind.GAIT: ("x", "y", "z"), Kind.ECG: ("ecg",), Kind.TOUCH: ("x", "y")}
+_EXAMPLES = {Kind.GAIT: "t,x,y,z", Kind.ECG: "t,ecg", Kind.TOUCH: "t,stroke,x,y"}
+_ANDROID_SENSORS = {"1": "accelerometer", "2": "magnetic field", "4": "gyroscope", "9": "gravity"}
+_ANDROID_SENSORS["10"] = "linear acceleration"
+
+
+def by_sensor(table: Table) -> list[Table]:
+    """A log that mixes the rows of several sensors, as a table for each."""
+    column = next(filter(_names_sensors, table.columns), None)
+    if column is None:
+        return [table]
+    rows = table.whole().with_columns(pl.col(column.key).cast(pl.String).str.strip_chars())
+    check_count(rows[column.key].n_unique(), MOST_TABLES, "sensors")
+    tables = []
+    for (sensor,), part in rows.partition_by(column.key, as_dict=True, include_key=False).items():
+        title = _ANDROID_SENSORS.get(sensor, sensor) if "type" in column.words else sensor
+        own = Table.of(part.select(it for it in part if it.count()), title or "")
+        tables.append(replace(table, head=own.head, batches=own.batches, title=own.title))
+    return tables
+
+
+def _names_sensors(column: Column) -> bool:
+    if re.fullmatch(r"sensor( ?(type|name|id))?", column.words):
+        return column.cells.n_unique() <= 50 and (not column.is_numeric or column.words != "sensor")
+    if column.cells.dtype != pl.String or column.is_numeric:
+        return False
+    values = column.cells.drop_nulls().unique()
+    named = [it for it in values[:30] if len(it) > 2 and sensor_of(words_of(it)) != Sensor.UNKNOWN]
+    return len(values) <= 30 and bool(named)
+
+
+def choose(tables: list[Table], options: Options) -> Candidate:
+    tables = [table for table in tables if len(table.head) and table.head.width]
+    if not tables:
+        raise StillYouError("the file holds no rows of numbers")
+    if title := options.roles.get("table"):
+        chosen = [table for table in tables if table.title.casefold() == title.casefold()]
+        if not chosen:
+            titles = listed(printable(table.title) for table in tables)
+            raise StillYouError(f"there is no table '{printable(title)}' among {titles}")
+        tables = chosen
+    if options.in_order or {"x", "y", "z", "ecg"} & set(options.roles):
+        return _as_told(tables, options)
+    candidate = _best(tables, options)
+    told = _find(candidate.table, options.roles, strict=True)
+    return replace(candidate, columns=candidate.columns | told)
+
+
+def _best(tables: list[Table], options: Options) -> Candidate:
+    kinds = [options.kind] if options.kind else list(Kind)
+    found = [candidate for kind in kinds for candidate in _FINDERS[kind](tables)]
+    if not (options.kind or options.dpi):  # x and y alone may be an accelerometer that lost its z
+        found = [it for it in found if it.sure or it.kind != Kind.TOUCH]
+    found = [it for it in found if it.sure] or found
+    if not found:
+        raise StillYouError(_nothing_found(tables, options.kind))
+    if len(present := {it.kind for it in found}) > 1:
+        raise StillYouError(f"the file holds {' and '.join(sorted(present))}: choose with --kind")
+    highest = max(it.rank for it in found)
+    best, *equals = [it for it in found if it.rank == highest]
+    if any(it.table is not best.table for it in equals):
+        titles = listed(printable(it.table.title) for it in (best, *equals))
+        raise StillYouError(
+            f"{best.kind} may be in any of {titles}: choose with --columns table=NAME"
+        )
+    if equals:
+        ways = " or ".join(
+            ",".join(f"{role}={it.columns[role].label}" for role in _REQUIRED[it.kind])
+            for it in (best, *equals[:3])
+        )
+        raise StillYouError(f"several columns may be the signal: choose with --columns {ways}")
+    return best
+
+
+def _nothing_found(tables: list[Table], kind: Kind | None) -> str:
+    if len(tables) == 1 and sensor_in_title(tables[0]) in (Sensor.GRAVITY, Sensor.OTHER):
+        return (
+            f"'{printable(tables[0].title)}' is another sensor than the accelerometer: "
+            "give the accelerometer's file, or name the columns with --columns"
+        )
+    labels = listed(
+        [it.label for it in tables[0].columns]
+        if len(tables) == 1
+        else [printable(it.title) for it in tables]
+    )
+    layouts = _EXAMPLES[kind] if kind else " or ".join(_EXAMPLES.values())
+    return (
+        f"found no {kind or 'acceleration, ECG or touch'} among {labels}: name or number the "
+        f"columns with --columns, in the order {layouts}{'' if kind else ', and give --kind'}"
+    )
+
+
+def _as_told(tables: list[Table], options: Options) -> Candidate:
+    kind, roles = _roles(options)
+    holding = [it for it in tables if len(_find(it, roles, strict=False)) == len(roles)]
+    if len(holding) > 1:
+        titles = listed(printable(it.title) for it in holding)
+        raise StillYouError(f"{titles} all have these columns: add table=NAME to --columns")
+    table = (holding or tables)[0]
+    columns = _find(table, roles, strict=True)
+    if kind == Kind.TOUCH:
+        columns = columns | touch.helpers_in(table) | columns
+    signal_first = {role: columns[role] for role in _REQUIRED[kind]} | columns
+    sensor = sensor_of(signal_first[_REQUIRED[kind][0]].words)
+    return Candidate(kind, table, signal_first, True, sensor=sensor)
+
+
+def _roles(options: Options) -> tuple[Kind, dict[str, str]]:
+    roles = {role: name for role, name in options.roles.items() if role != "table"}
+    count = len(options.in_order)
+    if options.kind:
+        kind = options.kind
+    elif options.dpi or count > 4 or (not count and not {"z", "ecg"} & set(roles)):
+        kind = Kind.TOUCH
+    else:
+        kind = Kind.ECG if count in (1, 2) or "ecg" in roles else Kind.GAIT
+    signal = _REQUIRED[kind]
+    layouts = {len(signal): signal, len(signal) + 1: ("t", *signal)}
+    roles |= zip(layouts.get(count, ("t", *COLUMNS[kind])), options.in_order, strict=False)
+    if count > 1 + len(COLUMNS[kind]) or not set(signal) <= set(roles):
+        raise StillYouError(
+            f"for {kind}, --columns takes the columns in the order {_EXAMPLES[kind]}"
+        )
+    return kind, roles
+
+
+def _find(table: Table, roles: dict[str, str], strict: bool) -> dict[str, Column]:
+    """Each column by its name, by its name less case and unit, or by its number from 1."""
+    found = {}
+    for role, name in roles.items():
+        words = name_of(name).words
+        matches = (
+            [it for it in table.columns if it.key == name]
+            or [it for number, it in enumerate(table.columns, 1) if str(number) == name]
+            or [it for it in table.columns if it.words.replace(" ", "") == words.replace(" ", "")]
+            or [it for it in table.columns if it.words in (f"lead {words}", f"ecg {words}")]
+        )
+        if len(matches) == 1:
+            found[role] = matches[0]
+        elif strict and role != "table":
+            labels = listed(it.label for it in table.columns)
+            raise StillYouError(
+                f"--columns names '{printable(name)}', which is not one of {labels}"
+            )
+    return found

@@ -1,0 +1,178 @@
+"""Which column is the clock, and in what unit it counts."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from stillyou.errors import StillYouError
+from stillyou.readers.cells import DAY_S, Stamps, date_of, moment_of
+from stillyou.readers.meaning.candidate import Candidate
+from stillyou.readers.names import COUNTER, PERSON, SECONDS_PER, Sensor, sensor_of
+from stillyou.readers.options import Options
+from stillyou.readers.table import Column
+from stillyou.recording import Kind
+
+# Units of time are a thousand apart, so only one puts the rate within 30 times of the usual.
+USUAL_RATE_HZ = {Kind.GAIT: 25, Kind.ECG: 250, Kind.TOUCH: 60}
+HIGHEST_RATE_HZ = {Kind.GAIT: 4000, Kind.ECG: 40_000, Kind.TOUCH: 4000}
+COARSEST_STAMP_S = 2.0
+SPREADSHEET_DAYS_TO_1970 = 25569
+_METRIC = ("s", "ms", "us", "ns")
+
+
+@dataclass(frozen=True)
+class Clock:
+    column: Column | None
+    unit: str
+    seconds_per: float
+    """Of the column's unit, or of a row where there is no column."""
+    started: datetime | None
+
+    def seconds(self, times: np.ndarray) -> np.ndarray:
+        """Converts in place: a day of times is too large to copy."""
+        if self.seconds_per < 1:
+            times /= round(1 / self.seconds_per, 6)  # dividing by 1000 is exact more often
+        elif self.seconds_per > 1:
+            times *= self.seconds_per
+        if self.column and self.column.parse == Stamps(dated=False):
+            known = np.isfinite(times)
+            times[known] = np.unwrap(times[known], period=DAY_S)  # past midnight
+        return times
+
+    def date_at(self, t: float) -> datetime | None:
+        return moment_of(t) if self.started else None
+
+
+def clock_of(candidate: Candidate, options: Options, notes: list[str]) -> Clock:
+    table = candidate.table
+    clocks = _clocks(candidate)
+    column = candidate.columns.get("t") or next(iter(clocks), None)
+    started = (
+        next(filter(None, map(_start, clocks)), None) or _date(candidate) or table.facts.started
+    )
+    rate_hz = options.rate_hz or table.facts.rate_hz
+    problem = "the file has no column of times and gives no sampling rate"
+    if column:
+        unit, problem = _unit(column, candidate.kind, options)
+        if not problem:
+            if options.rate_hz:
+                notes.append("The file has times of its own, which were believed over --rate.")
+            if not started and column.cells.cast(str).str.contains(r"\d/\d+/\d").any():
+                notes.append("The date could be day-first or month-first, so it was left out.")
+            return Clock(column, unit, SECONDS_PER.get(unit, 1.0), started)
+    elif stuck := [it for it in table.columns if it.name.is_time and it.cells.count() > 1]:
+        problem = f"the times in '{stuck[0].label}' cannot be read or never advance"
+    if not rate_hz:
+        other_way = ", or the unit of time with --unit" if column else ""
+        raise StillYouError(f"{problem}: give the samples a second with --rate{other_way}")
+    source = "--rate" if options.rate_hz else "the file's header"
+    return Clock(None, f"{rate_hz:g} Hz, from {source}", 1 / rate_hz, started)
+
+
+def _clocks(candidate: Candidate) -> list[Column]:
+    """The columns that may be clocks, the best first: the sensor's own, the finest, the evenest."""
+    taken = candidate.columns.values()
+    signal = set(next(iter(taken)).words.split())
+    free = [it for it in candidate.table.columns if it not in taken]
+    named = [
+        it
+        for it in free
+        if (it.name.is_time or isinstance(it.parse, Stamps))
+        and not re.search(r"delta|diff|interval|duration|zone|\b(rr|dt)\b", it.words)
+        and (it.steps.any() or np.isfinite(it.sample).sum() == 1 == len(it.sample))
+    ]
+    unnamed = (
+        it
+        for it in free
+        if it.is_monotonic
+        and not (it.is_counter and not _epoch_unit(it))
+        and not (COUNTER.search(it.words) or PERSON.search(it.words))
+        and (it.steps != 0).sum() > len(it.steps) / 200 + 2
+    )
+
+    def merit(column: Column) -> tuple[float, ...]:
+        steps = np.abs(column.steps[column.steps != 0])
+        low, usual, high = np.quantile(steps, [0.1, 0.5, 0.9]) if len(steps) else (0, 1, 0)
+        return (
+            sensor_of(column.words) != Sensor.OTHER,
+            column.is_monotonic and not _wraps(column),
+            bool(signal & set(column.words.split()) - set(SECONDS_PER)),
+            not column.is_counter,
+            round(len(steps) / len(column.sample), 1),
+            "sensor" in column.words,
+            -round((high - low) / usual, 1),
+        )
+
+    return sorted(named or unnamed, key=merit, reverse=True)
+
+
+def _wraps(column: Column) -> bool:
+    """Such as a column of the milliseconds within each second."""
+    return bool((column.steps < -0.8 * np.abs(column.steps).max(initial=0)).sum() > 2)
+
+
+def _unit(column: Column, kind: Kind, options: Options) -> tuple[str, str]:
+    """The unit of a clock, and what keeps it from being used, if anything does."""
+    steps = np.abs(column.steps)
+    moves = steps[steps > 0]
+    unit = "date and time" if isinstance(column.parse, Stamps) else options.time_unit
+    unit = unit or (column.name.unit if column.name.unit in SECONDS_PER else None)
+    if not len(moves):
+        return unit or "s", f"the times in '{column.label}' never advance" if len(steps) else ""
+    # The mean step with gaps left out, which is also right for packets that share a time.
+    usual = np.median(moves)
+    step = usual if kind == Kind.TOUCH else steps[steps <= 3 * usual].mean()
+
+    def rate_hz(unit: str) -> float:
+        return 1 / max(step * SECONDS_PER.get(unit, 1.0), 1e-30)
+
+    if not unit and (epoch := _epoch_unit(column)) and 0.5 < rate_hz(epoch) < HIGHEST_RATE_HZ[kind]:
+        unit = epoch
+    if not unit and column.is_counter:
+        return "", f"'{column.label}' counts in ones, and may only number the rows"
+    unit = unit or min(_METRIC, key=lambda it: abs(math.log(rate_hz(it) / USUAL_RATE_HZ[kind])))
+    if rate_hz(unit) > HIGHEST_RATE_HZ[kind]:
+        return "", f"'{column.label}' would mean {rate_hz(unit):,.0f} samples a second"
+    if len(moves) < len(steps) / 2 and usual * SECONDS_PER.get(unit, 1.0) > COARSEST_STAMP_S:
+        return "", f"the times in '{column.label}' are rounded too far, as by a spreadsheet"
+    return unit, ""
+
+
+def _first(column: Column) -> float:
+    """The first time, or if that is a stray one, a time just after it."""
+    times = column.sample[np.isfinite(column.sample)][:5]
+    if not len(times):
+        return math.nan
+    middle = float(np.median(times))
+    return float(times[0]) if abs(times[0] - middle) <= 1e-7 * abs(middle) else middle
+
+
+def _epoch_unit(column: Column) -> str | None:
+    """The unit in which the column shows a date of this century."""
+    first = _first(column)
+    if 36_000 < first < 73_000 and 0 < np.median(np.abs(column.steps[:99]).tolist() or [0]) < 5e-6:
+        return "days"  # a spreadsheet's serial date
+    return next((unit for unit in _METRIC if moment_of(first * SECONDS_PER[unit])), None)
+
+
+def _start(column: Column) -> datetime | None:
+    unit = _epoch_unit(column)
+    if not unit or (column.name.unit in SECONDS_PER and column.name.unit != unit):
+        return None
+    if np.median(np.abs(column.steps[:99]).tolist() or [0]) * SECONDS_PER[unit] > 2:
+        return None  # a finer clock that counts from boot, and only happens to be this large
+    days_before = SPREADSHEET_DAYS_TO_1970 if unit == "days" else 0
+    return moment_of((_first(column) - days_before) * SECONDS_PER[unit])
+
+
+def _date(candidate: Candidate) -> datetime | None:
+    """From a column of dates beside the column of times."""
+    for column in candidate.table.columns:
+        if column.words in ("date", "datum", "fecha", "started") and column.cells.count():
+            return _start(column) or date_of(str(column.cells.drop_nulls()[0]))
+    return None

@@ -1,0 +1,174 @@
+"""Which three columns are acceleration, in what unit, and whether gravity is in it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from stillyou.errors import StillYouError
+from stillyou.readers.meaning.candidate import Candidate, axes_in, sensor_in_title, signal_columns
+from stillyou.readers.names import MS2_PER, G, Sensor, sensor_of
+from stillyou.readers.options import COUNTS_PER_G, Options
+from stillyou.readers.table import Column, Table, listed
+from stillyou.recording import Kind, Recording
+
+# What one g reads as: in the usual units, and in the counts of common chips.
+_ONE_G = {"g": 1.0, "m/s2": G, "mg": 1000.0} | {
+    f"{2**bits}/g": 2.0**bits for bits in (8, 9, 11, 12, 13, 14)
+}
+# Without gravity only the strength of the motion can tell g from m/s², and between these it cannot.
+STILL, TOO_STRONG_FOR_G, TOO_STRONG_FOR_MS2 = 0.12, 1.3, 40.0
+
+
+def candidates(tables: list[Table]) -> list[Candidate]:
+    found = [candidate for table in tables for candidate in _triples(table)]
+    gravities = [it for it in found if it.sensor == Sensor.GRAVITY]
+    ranked = []
+    for it in found:
+        if it.sensor in (Sensor.GRAVITY, Sensor.OTHER):
+            continue
+        named = it.sensor != Sensor.UNKNOWN
+        unit = None if it.sensor == Sensor.LINEAR else _unit_by_gravity(_sample(it))
+        beside = [other for other in gravities if other.table is it.table] or gravities
+        gravity = beside[0] if named and not unit and len(beside) == 1 else None
+        words = f"{it.table.title} {it.columns['x'].words}".lower()
+        rank = (
+            named,
+            bool(unit or gravity),
+            not re.search("watch|wrist|headphone", words),
+            not re.search("uncal|raw", words),
+            not gravity,
+            unit == "m/s2",
+        )
+        ranked.append(replace(it, sure=named or unit in ("g", "m/s2"), rank=rank, gravity=gravity))
+    return ranked
+
+
+def _triples(table: Table) -> list[Candidate]:
+    numeric = [it for it in table.columns if it.is_numeric or not it.cells.count()]
+    groups = axes_in(numeric, "xyz") or [
+        (stem, columns)
+        for stem, columns in axes_in(numeric, "012") or axes_in(numeric, "123")
+        if sensor_of(stem) != Sensor.UNKNOWN
+    ]
+    notes = []
+    if not groups:
+        groups = [("", columns) for columns in _unnamed_triples(table)]
+        notes = ["No names tell the axes, so they were taken in the file's order."]
+    found = []
+    for stem, columns in groups:
+        sensor, unit = sensor_of(stem), columns[0].name.unit
+        if unit and unit not in MS2_PER:
+            sensor = Sensor.OTHER
+        elif sensor == Sensor.UNKNOWN:
+            sensor = sensor_in_title(table)
+        if sensor == Sensor.UNKNOWN and unit:
+            sensor = Sensor.ACCELEROMETER
+        axes = dict(zip("xyz", columns, strict=True))
+        found.append(Candidate(Kind.GAIT, table, axes, False, sensor=sensor, notes=notes))
+    return found
+
+
+def _unnamed_triples(table: Table) -> list[list[Column]]:
+    columns = [it for it in signal_columns(table) if sensor_of(it.words) != Sensor.OTHER]
+    if len(columns) == 4:  # one may be the length of the other three
+        squares = np.nan_to_num(np.square([it.sample for it in columns]))
+        lengths = np.isclose(2 * squares, squares.sum(axis=0), rtol=0.05).mean(axis=1) > 0.9
+        columns = [it for it, is_length in zip(columns, lengths, strict=True) if not is_length]
+    if len(columns) % 3:
+        return []
+    triples = [columns[first : first + 3] for first in range(0, len(columns), 3)]
+    return [
+        triple
+        for triple in triples
+        if all(sensor_of(it.words) != Sensor.UNKNOWN for it in triple)
+        or (len(triples) == 1 and not any(it.name.is_known for it in triple))
+        or _unit_by_gravity(np.column_stack([it.sample for it in triple])) in ("g", "m/s2")
+    ]
+
+
+def _sample(candidate: Candidate) -> np.ndarray:
+    return np.column_stack([candidate.columns[axis].sample for axis in "xyz"])
+
+
+def _steady_and_moving(xyz: np.ndarray) -> tuple[float, float]:
+    """The usual length of the mean over a stride or more, and the strongest motion around it."""
+    rows = min(len(xyz), 200)
+    if not rows:
+        return 0.0, 0.0
+    windows = xyz[: len(xyz) // rows * rows].reshape(-1, rows, 3)[:: len(xyz) // 100_000 + 1]
+    steady = np.median(np.linalg.norm(windows.mean(axis=1), axis=1))
+    return float(steady), float(np.quantile(np.sqrt(windows.var(axis=1).sum(axis=1)), 0.9))
+
+
+def _unit_by_gravity(xyz: np.ndarray) -> str | None:
+    """The unit in which the steady part of the signal is one g."""
+    xyz = xyz[np.isfinite(xyz).all(axis=1)]
+    steady, _ = _steady_and_moving(xyz)
+    length = (
+        float(np.median(np.linalg.norm(xyz[:: len(xyz) // 10_000 + 1], axis=1))) if steady else 0
+    )
+    if steady <= 0.5 * length:
+        return None
+    one_g = (steady + length) / 2  # turning shortens the one, and walking lengthens the other
+    return next((unit for unit, size in _ONE_G.items() if 0.75 < one_g / size < 1.3), None)
+
+
+def has_gravity(recording: Recording) -> bool:
+    return _steady_and_moving(recording.values)[0] > 0.4 * G
+
+
+def unit_of(candidate: Candidate, xyz: np.ndarray, options: Options, notes: list[str]) -> str:
+    given = options.signal_unit
+    if given:
+        if given not in MS2_PER and not COUNTS_PER_G.fullmatch(given):
+            raise StillYouError(f"--unit {given} is not a unit of acceleration")
+        return given
+    columns = [candidate.columns[axis] for axis in "xyz"]
+    labels = listed(it.label for it in columns)
+    declared = columns[0].name.unit or candidate.table.facts.unit
+    measured = None if candidate.sensor == Sensor.LINEAR else _unit_by_gravity(xyz)
+    if declared in MS2_PER:
+        if measured and not 0.5 < ms2_per(measured) / ms2_per(declared) < 2:
+            raise StillYouError(
+                f"the header says {declared}, but gravity in {labels} reads as {measured}: "
+                "say which is right with --unit"
+            )
+        return declared
+    if measured:
+        notes.append(f"No unit is named; the size of gravity shows that it is {measured}.")
+        return measured
+    steady, moving = _steady_and_moving(xyz)
+    if custom := _customary_unit(candidate):
+        notes.append(f"No unit is named; columns with these names are in {custom}.")
+        unit, plausible = custom, (steady + moving) * ms2_per(custom) < 2 * TOO_STRONG_FOR_MS2
+    else:
+        notes.append("No unit is named and there is no gravity to tell it by; m/s2 was assumed.")
+        telling = moving < STILL or TOO_STRONG_FOR_G < moving < TOO_STRONG_FOR_MS2
+        unit, plausible = "m/s2", telling and steady < 1.5 * G
+    if not plausible:
+        raise StillYouError(
+            f"no unit is named for {labels}, and the values do not show it: "
+            "give --unit m/s2, g, mg, or counts such as 4096/g"
+        )
+    return unit
+
+
+def _customary_unit(candidate: Candidate) -> str | None:
+    """For the apps and systems that name no unit, even where there is no gravity to tell it by."""
+    names = {it.words for it in candidate.table.columns}
+    x = candidate.columns["x"].words
+    if re.search(r"user ?acc|^g ?f", x):  # Core Motion, and Physics Toolbox's g-force meter
+        return "g"
+    sensor_logger = "seconds elapsed" in names or "values x" in names
+    physics_toolbox = {"time", "ax"} <= names and bool({"wx", "a t", "at", "atotal"} & names)
+    android = candidate.sensor == Sensor.LINEAR
+    plain = {"t", "x"} <= names
+    return "m/s2" if sensor_logger or physics_toolbox or android or plain else None
+
+
+def ms2_per(unit: str) -> float:
+    counts = COUNTS_PER_G.fullmatch(unit)
+    return G / float(counts[1]) if counts else MS2_PER[unit]

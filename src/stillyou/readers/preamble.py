@@ -1,0 +1,82 @@
+"""What the lines above a table say about it. All else in them, names included, is dropped here."""
+
+from __future__ import annotations
+
+import json
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime
+
+import polars as pl
+
+from stillyou.readers.cells import Stamps, date_of, moment_of
+from stillyou.readers.names import ECG, unit_of
+
+_AMOUNT = r"(?<![\d.])(\d{1,6}(?:[.,]\d+)?)"
+_RATES = (
+    rf"(?:sampl\w*[ _]?(?:rate|freq\w*)|\bfs|\bs?rate|^\W*freq\w*)(?:[\W_]*hz)?\W{{1,6}}{_AMOUNT}"
+    r"(?![\d.,]* ?(?:ms|khz))",
+    rf"{_AMOUNT} ?(?:hz|her[tcz]|sps|гц|герц|ヘルツ|赫|헤르츠)",
+)
+_APPLE_WATCH_RATE = r'[,;\t]"?(5[01]\d(?:[.,]\d+)?) ?[^\W\d]'  # whatever the word for hertz
+_OTHER_RATES = re.compile(r"heart|puls|filt|notch|pass|mains|cut|band|baud|refresh")
+_OTHER_DATES = re.compile(r"birth|\bdob\b|born|geb|nais|nac|nasc|export|print|generat", re.I)
+
+
+@dataclass(frozen=True)
+class Facts:
+    rate_hz: float | None = None
+    started: datetime | None = None
+    dpi: float | None = None
+    unit: str | None = None
+    says_ecg: bool = False
+
+
+def facts_in(lines: list[str]) -> Facts:
+    lines = [unicodedata.normalize("NFKC", line[:2000]) for line in lines[:500]]
+    lower = [line.casefold() for line in lines]
+    text = "\n".join(lower)
+    about_rate = [line for line in lower if not _OTHER_RATES.search(line)]
+    patterns = (*_RATES, _APPLE_WATCH_RATE) if "watch" in text else _RATES
+    rates = (_only_amount(pattern, about_rate) for pattern in patterns)
+    units = {unit_of(unit) for unit in re.findall(r"\bunits?\W{1,4}([\w/^]+)", text)}
+    return Facts(
+        rate_hz=next(filter(None, rates), None),
+        started=next(filter(None, map(_date_in, lines)), None),
+        dpi=_only_amount(rf"(?:dpi|ppi)\W{{1,4}}{_AMOUNT}", lower),
+        unit=units.pop() if len(units) == 1 else None,
+        says_ecg=bool(ECG.search(text) or re.search(r"\b[μum]v\b", text)),
+    )
+
+
+def _only_amount(pattern: str, lines: list[str]) -> float | None:
+    found = {float(it.replace(",", ".")) for line in lines for it in re.findall(pattern, line)}
+    return found.pop() if len(found) == 1 else None
+
+
+def _date_in(line: str) -> datetime | None:
+    """A date with a time of day, or one that is called the recording's. A birthday is neither."""
+    if _OTHER_DATES.search(line):
+        return None
+    if stamp := re.search(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:[\d.]+ ?(UTC)?([+-]\d\d:?\d\d)?", line):
+        return moment_of(Stamps(dated=True)(pl.Series([stamp[0]]))[0] or 0)
+    day = re.search(r'(?i)(?:(?:ecg|record\w*|start) |^\W*|")date\W{1,4}(\d[\d./-]{5,9})', line)
+    return date_of(day[1]) if day else None
+
+
+def opensignals_header(lines: list[str]) -> tuple[list[str], list[str]] | None:
+    """The column names of an OpenSignals file, which are in JSON, and lines for `facts_in`."""
+    try:
+        text = next(line for line in lines[:5] if re.match(r'#\s*\{"', line))
+        devices = list(json.loads(text[text.index("{") : text.rindex("}") + 1]).values())
+        names = []
+        for device in devices:
+            sensors = dict(zip(device["label"], device["sensor"], strict=False))
+            names += [
+                f"{sensors[name]} {name}" if name in sensors else f"{name} id"
+                for name in device["column"]
+            ]
+        return names, [f"rate: {devices[0]['sampling rate']}", f"date: {devices[0].get('date')}"]
+    except (StopIteration, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return None
