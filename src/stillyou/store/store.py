@@ -15,7 +15,7 @@ from stillyou.errors import FormatError
 from stillyou.gallery import Gallery
 from stillyou.model import Model
 from stillyou.profile import Profile
-from stillyou.store import migrations
+from stillyou.store import audit, migrations
 from stillyou.store.cipher import Cipher
 from stillyou.store.database import open_database
 from stillyou.store.keyring import Keyring
@@ -131,6 +131,7 @@ class Store:
             new = self._keyring.following(connection.execute(_PROOF).scalar_one())
             columns = [c for t in metadata.sorted_tables for c in t.columns if c.info.get("sealed")]
             count = sum(_reseal(connection, column, old, new) for column in columns)
+            audit.record(connection, "store_key_rotated")
         with self.transaction() as transaction:
             self._keyring.keep_only(transaction.connection.execute(_PROOF).scalar_one())
         self.scrub()

@@ -13,6 +13,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from stillyou.errors import FormatError, StillYouError
 from stillyou.model import Model
 from stillyou.profile import Profile
+from stillyou.store import audit, traces
 from stillyou.store.cipher import Cipher
 from stillyou.store.database import Database
 from stillyou.store.errors import UnknownPerson
@@ -65,11 +66,14 @@ class Transaction:
             self.connection.execute(update(people).where(people.c.name == name), row)
         return after
 
-    def delete(self, name: str) -> None:
+    def delete(self, name: str, *, api_key: str | None = None) -> None:
         """Follow the transaction with `Store.scrub`, as `Store.forget` does."""
         self.lock(f"person {check_name(name)}")
-        if not self.connection.execute(delete(people).where(people.c.name == name)).rowcount:
+        was_enrolling = traces.erase(self.connection, name)
+        deleted = self.connection.execute(delete(people).where(people.c.name == name)).rowcount
+        if not (deleted or was_enrolling):
             raise _unknown(name)
+        audit.record(self.connection, "erased", api_key=api_key)
 
     def _find(self, name: str) -> Profile | None:
         sealed = self.connection.scalar(

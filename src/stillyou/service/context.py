@@ -1,0 +1,26 @@
+"""What the routes of one replica share."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from starlette.requests import HTTPConnection
+
+from stillyou.service.enrollments import Enrollments
+from stillyou.service.metrics import Metrics
+from stillyou.service.sessions import Sessions
+from stillyou.service.settings import Settings
+from stillyou.store import Store
+
+
+class Context:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self.store, self.settings, self.metrics = store, settings, Metrics()
+        self.sessions = Sessions(store, settings.now, self.metrics)
+        self.enrollments = Enrollments(store, settings)
+        self.listeners: Counter[str] = Counter()
+        """Open event streams, by session."""
+
+
+def context_of(request: HTTPConnection) -> Context:
+    return request.app.state.context

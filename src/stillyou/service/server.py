@@ -1,0 +1,103 @@
+"""Runs one replica under uvicorn."""
+
+from __future__ import annotations
+
+import gc
+import ipaddress
+import signal
+import socket
+import ssl
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import ifaddr
+import uvicorn
+
+from stillyou.errors import StillYouError
+from stillyou.service.app import create_app
+from stillyou.service.settings import Settings
+from stillyou.signals import samples_of
+from stillyou.signals.fingerprints import marks_of
+from stillyou.simulation import ecg, gait, touch
+from stillyou.store import Store
+
+BACKLOG = 2048
+KEEP_ALIVE_S = 75  # longer than a proxy's usual 60 s, so that it never reuses a closed connection
+
+
+@dataclass(frozen=True)
+class Listener:
+    host: str
+    port: int
+    cert: Path | None = None
+    cert_key: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.cert_key and not self.cert:
+            raise StillYouError("a private key needs its certificate: pass --cert too")
+        try:
+            if self.cert:
+                ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(self.cert, self.cert_key)
+        except OSError as error:
+            raise StillYouError(
+                f"cannot load the PEM certificate {self.cert} and its key: {error.strerror}"
+            ) from None
+
+    @property
+    def is_local(self) -> bool:
+        with suppress(ValueError):
+            return ipaddress.ip_address(self.host).is_loopback
+        return self.host == "localhost"
+
+    @property
+    def name(self) -> str:
+        """What to put in a link: for "every address", this machine's first on a network."""
+        if self.host not in ("0.0.0.0", "::"):
+            return self.host
+        own = [ip.ip for card in ifaddr.get_adapters() for ip in card.ips if isinstance(ip.ip, str)]
+        return next((ip for ip in own if not ip.startswith(("127.", "169.254."))), "127.0.0.1")
+
+    def bind(self) -> socket.socket:
+        family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
+        try:
+            return socket.create_server((self.host, self.port), family=family, backlog=BACKLOG)
+        except OSError as error:
+            raise StillYouError(f"cannot listen on {self.host}:{self.port}: {error}") from None
+
+
+def run(
+    store: Store, listener: Listener, settings: Settings, announce: Callable[[str], None]
+) -> None:
+    """Serves until it is told to stop. `announce` gets the URL once requests can be sent."""
+    config = uvicorn.Config(
+        create_app(store, settings),
+        ssl_certfile=listener.cert,
+        ssl_keyfile=listener.cert_key,
+        access_log=False,  # addresses hold names, and Sensor Logger's holds a token
+        log_level="warning",
+        server_header=False,
+        ws="none",
+        backlog=BACKLOG,
+        timeout_keep_alive=KEEP_ALIVE_S,
+        timeout_graceful_shutdown=3,
+    )
+    # uvicorn raises the signal again when it has stopped; this way callers get to clean up.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with listener.bind() as bound, suppress(KeyboardInterrupt):
+        _warm_up()
+        name = f"[{listener.name}]" if ":" in listener.name else listener.name
+        announce(f"{'https' if listener.cert else 'http'}://{name}:{bound.getsockname()[1]}")
+        uvicorn.Server(config).run([bound])
+
+
+def _warm_up() -> None:
+    """Loads the compiled code now, as the first batch would hold up all the others for it."""
+    for simulate in gait.walk, ecg.heartbeat, touch.swipes:
+        recording = simulate(0, 0, 10)
+        samples_of(recording)
+        marks_of(recording)
+    gc.collect()
+    gc.freeze()  # later collections pass over the libraries, and so pause for less

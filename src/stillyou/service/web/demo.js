@@ -1,0 +1,82 @@
+// Plays both the app's backend and the phone, with the key of the demo's throwaway store.
+// A real app keeps its API key on its server.
+import { $, element, linkValues, showOnly, showProblem } from "./page.js";
+import { showLive } from "./panel.js";
+
+const COACHING = {
+  unsure: "Scroll through the tiles as you usually would.",
+  trusted: "It knows you. Now hand the phone to someone else, and let them scroll.",
+  locked: "Locked. A real app would now ask for the password or passkey.",
+};
+const { key } = linkValues();
+
+async function api(method, path, body) {
+  const headers = { Authorization: `Bearer ${key}`, "Content-Type": "application/json" };
+  const response = await fetch(`../v1/${path}`, { method, headers, body: JSON.stringify(body) });
+  const reply = response.status === 204 ? null : await response.json();
+  if (!response.ok) throw Object.assign(new Error(reply.detail), { status: response.status });
+  return reply;
+}
+
+async function enroll(event) {
+  event.preventDefault();
+  const obstacle = $("walk").checked && (await stillyou.askForMotion());
+  if (obstacle) return showProblem(obstacle);
+  const enrollment = await api("POST", "enrollments", {
+    person: $("name").value,
+    consent: $("statement").textContent,
+    kinds: $("walk").checked ? ["touch", "gait"] : ["touch"],
+    replace: true,
+    return_url: location.href,
+  });
+  sessionStorage.person = enrollment.person;
+  location.assign(`..${enrollment.page}`);
+}
+
+function fillFeed() {
+  const tile = (n) => {
+    const node = element("span", {}, n + 1);
+    node.style.setProperty("--hue", (n * 7) % 360);
+    return node;
+  };
+  const row = (_, r) => element("div", {}, ...Array.from({ length: 12 }, (_, c) => tile(12 * r + c)));
+  $("feed").replaceChildren(...Array.from({ length: 200 }, row));
+  $("feed").children[100].scrollIntoView();
+}
+
+async function watch(person) {
+  const session = await api("POST", "sessions", { person });
+  showOnly("watch");
+  fillFeed();
+  stillyou.start({
+    session: session.id,
+    token: session.token,
+    everyMs: 500,
+    onproblem: (problem) => problem.type === "motion" && showProblem(problem.detail),
+  });
+  showLive($("panel"), {
+    session: session.id,
+    token: session.viewer_token,
+    onstate(state) {
+      $("coach").textContent = COACHING[state] ?? "";
+      $("unlock").hidden = state !== "locked";
+    },
+  });
+  $("unlock").onclick = () => api("POST", `sessions/${session.id}/confirm`);
+  $("restart").onclick = async () => {
+    await api("DELETE", `people/${encodeURIComponent(person)}`);
+    location.reload();
+  };
+}
+
+addEventListener("unhandledrejection", (event) => showProblem(event.reason.message));
+$("form").onsubmit = enroll;
+if (!key) {
+  showProblem("Open the link that `stillyou serve --demo` printed.");
+} else if (!sessionStorage.person) {
+  showOnly("welcome");
+} else {
+  watch(sessionStorage.person).catch((error) =>
+    error.status === 404 ? showOnly("welcome") : showProblem(error.message),
+  );
+}
