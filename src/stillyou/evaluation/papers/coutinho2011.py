@@ -92,12 +92,13 @@ def run(people: People, setup: Setup) -> Reproduction:
             rows.append({**labels, "people": len(splits), **figures, "paper_per_person_eer": paper})
             curves.append(labels | curve)
     notes += [
-        f"The random split, in {repeats} runs, is the paper's protocol. It mixes earlier and later "
-        "beats, so it flatters every method, as does a per-person EER, whose thresholds are chosen "
+        f"The paper's protocol is the random split, in {repeats} runs. It mixes earlier and later "
+        "beats, which flatters every method, as does a per-person EER, whose thresholds are chosen "
         "on the test scores.",
-        f"A probe is {BEATS} beats. FAR and FRR are at the thresholds learned at enrollment; the "
-        f"default method's is for {FALSE_ACCEPT_RATE:.0%} of strangers, and unsure counts as refused.",
-        "The adaptive model learns from the owner's accepted probes; each stranger meets it afresh.",
+        f"A probe is {BEATS} beats, and is identified among the people of its fold. FAR and FRR "
+        "are at the thresholds learned at enrollment; the default method's is for "
+        f"{FALSE_ACCEPT_RATE:.0%} of strangers, and unsure counts as refused.",
+        "The adaptive model learns the owner's accepted probes; each stranger meets it afresh.",
     ]
     title = "Coutinho et al. 2011: ECG authentication by adaptive string matching"
     return Reproduction("coutinho2011", title, COLUMNS, rows, notes, {"curves": curves})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from itertools import product
 from typing import Any, cast
 
@@ -16,6 +16,7 @@ from stillyou.methods import method_named
 from stillyou.methods.papers.one_class_svm import OneClassSvm
 from stillyou.methods.papers.self_detector import SelfDetector
 from stillyou.methods.papers.spectrum import SpectrumMethod, magnitudes
+from stillyou.recording import Recording
 from stillyou.signals import Samples
 
 REPEATS = 30
@@ -56,12 +57,12 @@ def run(people: People, setup: Setup) -> Reproduction:
     rows = [_row(name, counts[:, index]) for index, name in enumerate(PAPER)]
     friedman, search = _friedman(counts), _search(features)
     notes = [
-        f"{who} Each enrolls on the first {ENROLLED}; in the stream that follows, 30% are strangers'.",
+        f"{who} Each enrolls on the first {ENROLLED}; 30% of the later stream are strangers'.",
         f"Figures are means over people, with the deviation over {repeats} repeats in brackets. "
         "The paper's are for its Dataset A.",
         f"{setup.note(folds)} Only the default method has one; it accepts a window that scores "
         "above 0, and does not adapt.",
-        f"Friedman test of the paper's eight methods over people: χ² = {friedman['statistic']:.1f}, "
+        f"Friedman test of the eight methods, over people: χ² = {friedman['statistic']:.1f}, "
         f"p = {friedman['p']:.1g}.",
         "The table uses the paper's parameters. A search on the enrolled windows prefers "
         f"{_best(search, SelfDetector.name)} and {_best(search, OneClassSvm.name)}.",
@@ -112,7 +113,9 @@ def _one_owner(
     return counts, correlations
 
 
-def _default_fold(people: Sequence[Any], fold: Fold, repeats: int, seed: int) -> np.ndarray:
+def _default_fold(
+    people: Sequence[Sequence[Recording]], fold: Fold, repeats: int, seed: int
+) -> np.ndarray:
     method = method_named("default")
     samples = [Samples.join([samples_by_order(r) for r in own]) for own in people]
     templates = [method.enroll([own[:ENROLLED]], fold.model) for own in samples]
@@ -122,7 +125,7 @@ def _default_fold(people: Sequence[Any], fold: Fold, repeats: int, seed: int) ->
     return np.array([tally(accepted[s, i], whose[s] == i) for i, s in enumerate(streams)])
 
 
-def _whose(parts: Sequence[Any]) -> np.ndarray:
+def _whose(parts: Sequence[Sized]) -> np.ndarray:
     return np.repeat(np.arange(len(parts)), [len(part) for part in parts])
 
 

@@ -58,7 +58,7 @@ class FlickSvm(SimpleMethod):
 
         rows = np.concatenate([own, strangers[: len(own)]])
         center, scale = rows.mean(axis=0), np.maximum(rows.std(axis=0), np.float32(1e-6))
-        estimator = SVC(C=self.cost, gamma=1 / rows.shape[1], class_weight="balanced")
+        estimator = SVC(C=self.cost, gamma=1 / rows.shape[1])
         machine = fit_machine(estimator, (rows - center) / scale, np.arange(len(rows)) < len(own))
         return {"center": center, "scale": scale, "machine": machine}
 

@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 CELLS = 4096  # a quantizer is a table of the symbol for each of so many cells from 0 to 1
+_BIN = 64  # cells over which a density is estimated
 
 
 def uniform_quantizer(levels: int) -> np.ndarray:
@@ -14,12 +15,17 @@ def uniform_quantizer(levels: int) -> np.ndarray:
 
 @njit(cache=True)
 def lloyd_max_quantizer(values: np.ndarray, levels: int) -> np.ndarray:
-    """Lloyd's iteration toward the least squared error, from levels that hold equal shares."""
+    """Lloyd's iteration toward the least squared error.
+
+    With many levels it stalls near its start. So it starts where the optimum tends to lie, with
+    levels as dense as the cube root of the values' density.
+    """
     below = np.zeros(CELLS + 1)  # how many values lie below each cell, and their sum
     for value in values:
         below[_cell(value) + 1] += 1
     sums, below = np.cumsum(below * (np.arange(CELLS + 1) - 0.5)), np.cumsum(below)
-    centers = np.searchsorted(below, (np.arange(levels) + 0.5) * len(values) / levels) - 0.5
+    density = np.cumsum(np.repeat(np.cbrt(below[_BIN::_BIN] - below[:-1:_BIN]), _BIN))
+    centers = np.searchsorted(density, (np.arange(levels) + 0.5) * density[-1] / levels) + 0.5
     edges = np.zeros(levels + 1, np.int64)
     edges[-1] = CELLS
     for _ in range(100):
