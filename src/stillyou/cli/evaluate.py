@@ -132,6 +132,6 @@ def _show(found: "Evaluation") -> None:
         if refusals := found.refusals(protocol):
             say("\n".join(refusals) + "\n")
     if found.people:
-        say("In parentheses: the 95% interval over people, or the person's name.")
+        say("In parentheses: the 95% interval by bootstrap over people.")
     for note in found.notes:
         say(note)

@@ -39,7 +39,7 @@ class Figure:
 
     def _text(self, value: float) -> str:
         if math.isinf(value):
-            return "never" if self.form != SHARE else "∞"
+            return "never"
         if self.form == SHARE:
             return f"{100 * value:.1f}"
         return f"{value:,.0f}" if self.form == COUNT or abs(value) >= 100 else f"{value:.3g}"
@@ -60,9 +60,11 @@ def figure(
     except TooFewTrials as refusal:
         return Figure(label, None, form, note=str(refusal))
     try:
-        return Figure(label, found, form, interval() if interval else None)
+        ends = interval() if interval else None
     except TooFewTrials:
-        return Figure(label, found, form)
+        ends = None
+    # Draws that all agree show no spread, which is not the same as certainty.
+    return Figure(label, found, form, ends if ends and ends[0] < ends[1] else None)
 
 
 def count(label: str, value: int) -> Figure:

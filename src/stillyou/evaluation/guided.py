@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stillyou.enrollment.base import Guide, Request
+from stillyou.enrollment.guided import LENGTHS
 from stillyou.errors import NotEnoughSignal
 from stillyou.recording import Kind, Recording
 from stillyou.signals import Samples, samples_of, signal_of
 from stillyou.signals.touch import lengths_mm
 
-LENGTHS = ("short", "medium", "long")
 # No public data set records posture, so the axis of a swipe stands in for it.
 POSTURES = {"sitting": ("up", "down"), "standing": ("left", "right")}
 
@@ -21,10 +21,11 @@ POSTURES = {"sitting": ("up", "down"), "standing": ("left", "right")}
 class Swipes:
     """One person's swipes, numbered from the earliest, to be given again in any order.
 
-    A swipe is short, medium or long by the thirds of this person's own, in its direction.
+    A swipe is short, medium or long by `edges_mm`, or else by the thirds of this person's own in
+    its direction.
     """
 
-    def __init__(self, recordings: Sequence[Recording]) -> None:
+    def __init__(self, recordings: Sequence[Recording], edges_mm: Sequence[float] = ()) -> None:
         parts = [samples_of(recording) for recording in recordings]
         if not sum(map(len, parts)):
             raise NotEnoughSignal("there are no swipes to enroll")
@@ -37,7 +38,7 @@ class Swipes:
         thirds, mm = np.empty(len(samples), int), lengths_mm(samples)
         for group in np.unique(samples.group):
             own = samples.group == group
-            thirds[own] = np.searchsorted(np.quantile(mm[own], [1 / 3, 2 / 3]), mm[own])
+            thirds[own] = np.searchsorted(edges_mm or np.quantile(mm[own], [1 / 3, 2 / 3]), mm[own])
         self.length = np.array(LENGTHS)[thirds]
 
     def __len__(self) -> int:
@@ -81,8 +82,7 @@ class Swipes:
 class Effort:
     """What an enrollment cost the person."""
 
-    given: tuple[int, ...]
-    """The numbers of the swipes, in the order in which they were given."""
+    swipes: int
     seconds: float
     requests: int
     not_as_asked: int
@@ -90,21 +90,15 @@ class Effort:
     ran_out: bool
     """The guide still wanted more when every swipe had been given."""
 
-    @property
-    def swipes(self) -> int:
-        return len(self.given)
-
 
 def drive(guide: Guide, swipes: Swipes) -> Effort:
     """Gives the earliest unused swipes that fit each request best, until the guide is done."""
     unused, clock_s, requests, not_as_asked = np.arange(len(swipes)), 0.0, 0, 0
-    given: list[int] = []
     while (request := guide.ask()) is not None and len(unused):
         misfit = swipes.misfit(request)[unused]
         best = np.argsort(misfit, kind="stable")[: max(request.amount, 1)]
         recording = swipes.recording(unused[best], clock_s)
         guide.tell(recording)
-        given += unused[best].tolist()
         unused, clock_s, requests = np.delete(unused, best), float(recording.t[-1]), requests + 1
         not_as_asked += int(np.count_nonzero(misfit[best]))
-    return Effort(tuple(given), clock_s, requests, not_as_asked, request is not None)
+    return Effort(len(swipes) - len(unused), clock_s, requests, not_as_asked, request is not None)

@@ -74,16 +74,24 @@ def evaluate(
 
     with using(workers, cluster):
         people = _people(as_sources(data), reading)
-        extra = _populations(as_sources(populations), people, reading)
+        extra = _populations(as_sources(populations), people, reading | {"device": None})
         _check(people, chosen, given)
         if training == "shipped":
             given = {kind: Model.shipped(kind) for kind in people} | given
         if unused := extra.keys() & given.keys():
             raise StillYouError(f"a population trains a model, but the {min(unused)} one is given")
         running = _protocols(asked, people)
+        # The default guide asks the default method's part of a model what is lacking.
         guide = [method_named("default")] * (PROTOCOLS["guided"] in running)
         groups = plan.groups_of(
-            people, chosen + guide, extra, given=given, training=training, folds=folds, seed=seed
+            people,
+            chosen,
+            extra,
+            given=given,
+            also=guide,
+            training=training,
+            folds=folds,
+            seed=seed,
         )
         _check_size(groups, probe_size)
         names = sorted({name for own in people.values() for name in own})

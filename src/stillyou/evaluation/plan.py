@@ -36,11 +36,15 @@ def groups_of(
     populations: Mapping[Kind, Sequence[People]],
     *,
     given: Mapping[Kind, Model],
+    also: Sequence[Method],
     training: Training,
     folds: int,
     seed: int,
 ) -> list[Group]:
-    """A person is in the same fold for every signal and method, so that figures compare."""
+    """A person is in the same fold for every signal and method, so that figures compare.
+
+    Each model that is trained `also` serves those methods.
+    """
     sorts: dict[str, str] = {}
     for people in data.values():
         for name, person in people.items():
@@ -55,7 +59,11 @@ def groups_of(
             else:
                 extra = populations.get(kind, ())
                 trained = train_folds(
-                    recordings, together, populations=extra, training=training, groups=dealt
+                    recordings,
+                    [*together, *also],
+                    populations=extra,
+                    training=training,
+                    groups=dealt,
                 )
             for fold in trained:
                 for name in fold.tested:

@@ -61,13 +61,13 @@ def errors_over_time(figure: Figure, rows: Rows) -> None:
     everything = pl.concat([row.trials for row in rows.values()])
     if "progress" in everything:
         clock, label = pl.col("progress") * 100, "% of the way through the stream"
-    elif everything["days"].n_unique() > 2 and everything["days"].max() > 14:  # type: ignore[operator]
+    elif everything["days"].n_unique() > 2 and (everything["days"] > 14).any():
         clock, label = pl.col("days"), "days since enrollment"
     else:
         clock, label = pl.col("probe") + 1, "probes since enrollment"
     moments = everything.filter(GENUINE).select(clock).to_numpy()
     edges = np.unique(np.quantile(moments, np.arange(1, PERIODS) / PERIODS)) if len(moments) else []
-    period = clock.cut([float(edge) for edge in edges]).alias("period")
+    period = pl.sum_horizontal(0, *(clock > edge for edge in edges)).alias("period")
     panels = [
         ("Owners not accepted", GENUINE, ~pl.col("accepted")),
         ("Strangers accepted", ~GENUINE, pl.col("accepted")),
@@ -76,6 +76,8 @@ def errors_over_time(figure: Figure, rows: Rows) -> None:
         for (name, row), style in zip(rows.items(), _styles(), strict=False):
             periods = row.trials.filter(whose).group_by(period)
             rates = periods.agg(x=clock.median(), y=error.mean()).sort("x")
+            if row.case == "never learning":  # it often lies on the line before it
+                style = {**style, "linestyle": "--"}
             axes.plot(rates["x"], rates["y"], marker="o", markersize=3, label=name, **style)
         _in_percent(axes, title, label)
     _legend(axes)
@@ -103,6 +105,7 @@ def ranks(figure: Figure, rows: Rows) -> None:
         found = (row.trials["rank"].to_numpy()[:, None] <= places).mean(axis=0)
         axes.plot(places, found, marker="o", markersize=3, label=name, **style)
     _in_percent(axes, "Probes whose person is among the best", "rank")
+    axes.autoscale(axis="y")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     _legend(axes)
 
@@ -140,7 +143,8 @@ def _panels(figure: Figure, count: int, across: int) -> list[Axes]:
 
 def _in_percent(axes: Axes, title: str, xlabel: str) -> None:
     axes.set(title=title, xlabel=xlabel)
-    axes.set_ylim(0, max(axes.get_ylim()[1], 0.01))
+    top = max(axes.get_ylim()[1], 0.01)
+    axes.set_ylim(-0.01 * top, top)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y")
     axes.set_axisbelow(True)

@@ -17,7 +17,7 @@ from stillyou.errors import StillYouError
 from stillyou.evaluation.figures import Figure, Figures, sides
 
 FORMAT_VERSION = 1
-TABLE_WIDTH = 3  # rows of results that stand side by side
+TABLE_WIDTH = 4  # rows of results that stand side by side
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,9 @@ class Evaluation:
     def tables(self, protocol: str) -> Iterator[tuple[list[str], list[list[str]]]]:
         """Headings and lines of text: a line for each figure, and a column for each row."""
         rows = list(self.named_rows(protocol).items())
-        for first in range(0, len(rows), TABLE_WIDTH):
-            shown = dict(rows[first : first + TABLE_WIDTH])
+        width = 3 if len(rows) % 3 == 0 else TABLE_WIDTH  # keeps three cases of a method together
+        for first in range(0, len(rows), width):
+            shown = dict(rows[first : first + width])
             labels = {name: f.label for row in shown.values() for name, f in row.figures.items()}
             lines = [
                 [label, *(self._cell(row.figures.get(name)) for row in shown.values())]
@@ -76,9 +77,16 @@ class Evaluation:
 
     def refusals(self, protocol: str) -> list[str]:
         """Why figures are missing."""
-        rows = self.named_rows(protocol).values()
-        reasons = (f"{f.label}: {f.note}." for row in rows for f in row.figures.values() if f.note)
-        return list(dict.fromkeys(reasons))
+        names: dict[tuple[str, str], list[str]] = {}
+        rows = self.named_rows(protocol)
+        for name, row in rows.items():
+            for figure in row.figures.values():
+                if figure.note:
+                    names.setdefault((figure.label, figure.note), []).append(name)
+        return [
+            f"{label}{'' if len(own) == len(rows) else ', for ' + '; '.join(own)}: {note}."
+            for (label, note), own in names.items()
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         """JSON values. Rates are from 0 to 1; a time that is never reached is None."""
@@ -116,7 +124,7 @@ class Evaluation:
     def _cell(self, figure: Figure | None) -> str:
         if figure is None or figure.person is None:
             return str(figure or "")
-        return f"{figure} ({self.people[figure.person]})"
+        return f"{figure}, person {self.people[figure.person]}"
 
     def _as_dict(self, row: Row) -> dict[str, Any]:
         figures = row.figures.items()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import warnings
 from os import PathLike
 from pathlib import Path
@@ -64,31 +63,34 @@ def _scores(given: Scores) -> np.ndarray:
 def read_scores(path: Path) -> np.ndarray:
     """A score on each line: in the column that a header calls `score`, or else in the last."""
     lines = _lines(path)
-    last = lines["text"][-1]
-    separator = next((mark for mark in ";\t" if mark in last), " ")
-    if separator == " " and re.search(r",\s|^[^\s]*,", last):
-        separator = ","
-    text = pl.col("text").str.replace_all(" +", " ")
-    cells = text.str.split(separator).list.eval(pl.element().str.strip_chars(" \t\"'"))
-    lines = lines.with_columns(cells=cells)
-    place = -1
+    ending = "".join(lines["text"][len(lines) // 2 :][-100:])
+    separator = next((mark for mark in ";\t," if mark in ending), " ")
+    cells = pl.col("text").str.replace_all(" +", " ").str.split(separator)
+    lines = lines.with_columns(cells=cells.list.eval(pl.element().str.strip_chars(" \t\"'")))
+    place, width = None, len(lines["cells"][-1])
     for header in lines["cells"][:MOST_TITLE_LINES]:
         words = [cell.casefold() for cell in header]
-        if len(words) == len(lines["cells"][-1]) and (named := {*words} & {*SCORE_COLUMNS}):
+        if len(words) == width and (named := {*words} & {*SCORE_COLUMNS}):
             place = words.index(min(named, key=SCORE_COLUMNS.index))
-    cell = pl.col("cells").list.get(place, null_on_oob=True).str.replace(",", ".")
-    lines = lines.with_columns(score=cell.cast(pl.Float64, strict=False))
+    rows = lines.filter(pl.col("text").str.contains(r"\d$"))["text"]
+    if separator in ", " and (place is None or width == 1):
+        commas = rows.str.contains(r"(^| )[-+]?\d+,\d+([eE][-+]?\d+)?$")
+        if commas.any() and not rows.filter(commas).str.contains(".", literal=True).any():
+            raise StillYouError(
+                "its commas could part columns or mark decimals: use decimal points, or "
+                "semicolons between columns, or a header that names the column `score`"
+            )
+    cell = pl.col("cells").list.get(-1 if place is None else place, null_on_oob=True)
+    lines = lines.with_columns(score=cell.str.replace(",", ".").cast(pl.Float64, strict=False))
     # A title may end in a number too, but it has other columns than the scores have.
-    whole = lines["score"].is_not_null() & (lines["cells"].list.len() == len(lines["cells"][-1]))
+    whole = lines["score"].is_not_null() & (lines["cells"].list.len() == width)
     lines = lines[min(whole.arg_max() or 0, MOST_TITLE_LINES) :]
     if len(bad := lines.filter(pl.col("score").fill_nan(None).is_null())):
         what = "no number" if bad["score"][0] is None else "NaN"
         raise StillYouError(f"line {bad['line'][0]:,} has {what} for its score")
-    decimal_commas = lines["text"].str.contains(r"^[-+]?\d+(,\d+([eE][-+]?\d+)?)?$").all()
-    if separator == "," and place == -1 and decimal_commas:
+    if place is None and width > 1 and len(lines) > 1 and lines["score"].n_unique() == 1:
         raise StillYouError(
-            "its commas could part columns or mark decimals: use decimal points, "
-            "or add a header that names the column `score`"
+            "its last column never changes, like a label: add a header that names a column `score`"
         )
     return lines["score"].to_numpy()
 
@@ -103,8 +105,10 @@ def _lines(path: Path) -> pl.DataFrame:
         raise StillYouError(f"cannot read it: {error.strerror}") from None
     except UnicodeDecodeError:
         raise StillYouError("it is not UTF-8 text") from None
-    lines = pl.Series("text", [text]).str.split("\n")[0].str.strip_chars(" \t,;").alias("text")
-    filled = lines.to_frame().with_row_index("line", 1).filter(pl.col("text") != "")
+    lines = pl.Series("text", [text]).str.split("\n")[0].str.strip_chars(" ").alias("text")
+    filled = (
+        lines.to_frame().with_row_index("line", 1).filter(pl.col("text").str.contains(r"[^\s,;]"))
+    )
     if filled.is_empty():
         raise StillYouError("it holds no scores")
     return filled

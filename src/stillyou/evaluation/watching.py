@@ -19,7 +19,9 @@ class Watched:
     seconds: float
     actions: int
     """The windows, beats or swipes that were usable."""
-    trusted_s: float
+    steps: int
+    """The seconds that held any signal, and those of them that ended `trusted`."""
+    trusted_steps: int
 
 
 class Visit:
@@ -36,17 +38,17 @@ class Visit:
         """
         heard_s = monitor.status.t
         start_s = now_s = 0.0 if heard_s is None else heard_s + GAP_S
-        locks, trusted_s = 0, 0.0
+        locks = steps = trusted_steps = 0
         for status in play(monitor, [r.shifted(start_s) for r in self.recordings]):
-            before_s, now_s = now_s, status.t or now_s
-            trusted_s += (now_s - before_s) * (status.state == State.TRUSTED)
+            now_s, steps = status.t or now_s, steps + 1
+            trusted_steps += status.state == State.TRUSTED
             if status.state == State.LOCKED:
                 locks += 1
                 if not confirming:
                     break
                 monitor.confirm()
         actions = int(np.sum(self._action_ends_s + start_s <= now_s))
-        return Watched(locks, now_s - start_s, actions, trusted_s)
+        return Watched(locks, now_s - start_s, actions, steps, trusted_steps)
 
 
 def hear(monitor: Monitor, recordings: Sequence[Recording]) -> Monitor:

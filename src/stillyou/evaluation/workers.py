@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+import scipy.linalg  # noqa: F401  (only a BLAS that is loaded can be held to one thread)
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 

@@ -42,9 +42,9 @@ def trials(name: str, bench: Bench) -> Iterator[Trials]:
 
 
 def figures(trials: pl.DataFrame) -> f.Figures:
-    rank = pl.col("rank")
+    rank, sizes = pl.col("rank"), trials["gallery"].to_numpy()
     rank_5 = f.share("Rank 5", trials, rank <= 5)
-    if (trials["gallery"] <= 5).any():
+    if (sizes <= 5).any():
         rank_5 = f.Figure("Rank 5", None, note="a gallery has no more than 5 people")
     return {
         "rank_1": f.share("Rank 1", trials, rank == 1),
@@ -53,7 +53,7 @@ def figures(trials: pl.DataFrame) -> f.Figures:
         "named_wrongly": f.share("Named wrongly", trials, pl.col("wrong")),
         "unknown_named": f.share("Named, though not enrolled", trials, pl.col("named_when_absent")),
         "worst_error": f.worst_share("Worst person's misses at rank 1", trials, rank > 1),
-        "gallery": f.count("People in a gallery, on average", round(trials["gallery"].mean())),  # type: ignore[arg-type]
+        "gallery": f.count("People in a gallery, on average", round(sizes.mean())),
     }
 
 

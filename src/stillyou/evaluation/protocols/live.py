@@ -118,9 +118,7 @@ def _owner_figures(visits: pl.DataFrame) -> f.Figures:
             lambda: metrics.actions_per_lock(visits["actions"].to_numpy(), locks),
             form=f.NUMBER,
         ),
-        "owner_trusted": f.mean(
-            "Owners' time trusted", visits, pl.col("trusted_s"), per=pl.col("seconds")
-        ),
+        "owner_trusted": _trusted("Owners' time trusted", visits),
         "visit_median_s": f.Figure("Median visit, s", float(np.median(seconds)), f.COUNT),
         "watched_hours": f.Figure("Hours watched", float(seconds.sum() / 3600), f.NUMBER),
     }
@@ -143,13 +141,12 @@ def _theft_figures(scene: str, title: str, visits: pl.DataFrame) -> f.Figures:
             form=f.NUMBER,
         ),
         f"{scene}_missed": f.share(f"{title}: not locked", visits, pl.col("locks") == 0),
-        f"{scene}_trusted": f.mean(
-            f"{title}: time trusted, up to the lock",
-            visits,
-            pl.col("trusted_s"),
-            per=pl.col("seconds"),
-        ),
+        f"{scene}_trusted": _trusted(f"{title}: time trusted", visits),
     }
+
+
+def _trusted(label: str, visits: pl.DataFrame) -> f.Figure:
+    return f.mean(label, visits, pl.col("trusted_steps"), per=pl.col("steps"))
 
 
 PROTOCOL = Protocol(
@@ -159,7 +156,8 @@ PROTOCOL = Protocol(
     f"lock with the real credential. A stranger has up to {STRANGERS_TURN} seconds or strokes: "
     f"from the login on (stolen), or after {LEAD_IN} of the owner (snatched). Afterwards the "
     "profile is asked whether it now accepts a stranger whom it did not before (poisoning). "
-    "An action is a usable window of walking, beat or swipe.",
+    "An action is a usable window of walking, beat or swipe. Time trusted is a share of the "
+    "seconds that hold signal, for a stranger up to the lock.",
     "people with enough signal to enroll, and later signal",
     trials,
     figures,
