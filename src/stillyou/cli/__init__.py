@@ -3,6 +3,8 @@
 Commands import the library inside their bodies, so that `--help` loads none of it.
 """
 
+import atexit
+import gc
 import sys
 import traceback
 
@@ -13,6 +15,11 @@ FAULT = 4
 
 def main(arguments: list[str] | None = None) -> None:
     """Runs a command and exits with its code. Bad input gives one message on stderr, and 2."""
+    if arguments is None:
+        # The process is ours. Searching freshly imported modules for garbage, on the way in and
+        # again on the way out, would take a third of a short command's time.
+        gc.set_threshold(0 if sys.argv[1:2] == ["verify"] else 100_000)  # 0 is never
+        atexit.register(gc.freeze)
     from stillyou.cli.app import app
     from stillyou.cli.output import fail
 

@@ -74,9 +74,9 @@ def demo(
     _tell(timeline, taken_s)
     say(f"\n{ending}\nReport: {report}\n\nTry the other commands on the recordings:\n")
     say(f"  cd {shlex.quote(str(out))}")
-    say("  stillyou enroll owner gait-enroll.csv ecg-enroll.csv --store demo.db")
+    say("  stillyou enroll owner *-enroll.csv --store demo.db")
     say("  stillyou verify owner ecg-owner.csv --store demo.db")
-    say("  stillyou watch owner gait-owner.csv gait-stranger.csv --store demo.db")
+    say("  stillyou watch owner *-owner.csv *-stranger.csv --store demo.db")
 
 
 def _simulate(out: Path, seed: int) -> None:
