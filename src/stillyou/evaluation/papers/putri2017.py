@@ -115,8 +115,8 @@ def _one_owner(
     for strategy in STRATEGIES:
         guide = ActiveLearning(strategy, models=[model], method=FlickSvm(flicks=1))
         enrolled[strategy] = drive(guide, swipes), guide.accuracies, guide.profile()
-    recording = swipes.recording(chosen := swipes.spread_evenly(FIRST_STAGE))
-    effort = Effort(tuple(chosen), float(recording.t[-1]), 1, 0, False)
+    recording = swipes.recording(swipes.spread_evenly(FIRST_STAGE))
+    effort = Effort(FIRST_STAGE, float(recording.t[-1]), 1, 0, False)
     enrolled["default"] = effort, [], enroll(recording, models=[model])
     outcomes = {}
     for key, (effort, accuracies, profile) in enrolled.items():

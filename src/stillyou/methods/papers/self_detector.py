@@ -128,7 +128,7 @@ def _follow(
             if count < room:
                 slot, count = count, count + 1
             elif rule in (GROWING, SLIDING):
-                slot = np.int64(born.argmin())
+                slot = int(born.argmin())
             else:
                 slot = _use(cosines, least_cosine, born, used, recent, rule, recent_usage)
                 if slot < 0:

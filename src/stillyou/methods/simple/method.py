@@ -20,6 +20,7 @@ from stillyou.packing import Tree
 from stillyou.recording import Kind
 from stillyou.signals import Samples, signal_of
 
+LARGEST_PARAMETER = 10**9
 MOST_TRAINING_PEOPLE = 48
 PROBES_PER_PERSON = 4
 STRANGER_ROWS_PER_PERSON = 60
@@ -69,13 +70,16 @@ class SimpleMethod(Method):
         return self.most_rows
 
     def __post_init__(self) -> None:
+        """A parameter whose default is a number above 0 must be one too."""
         for field in fields(self):
             value, usual = getattr(self, field.name), field.default
-            if type(usual) in (int, float) and usual > 0:  # type: ignore[operator]
-                whole = type(usual) is int
-                if not isinstance(value, int if whole else int | float) or not 0 < value < math.inf:
-                    number = "whole number" if whole else "number"
-                    raise StillYouError(f"{field.name} of {self.name} must be a {number} above 0")
+            if isinstance(usual, int | float) and usual is not True and usual > 0:
+                sorts = int if isinstance(usual, int) else (int, float)
+                if not isinstance(value, sorts) or not 0 < value <= LARGEST_PARAMETER:
+                    raise StillYouError(
+                        f"{field.name} of {self.name} must be a {'whole ' * (sorts is int)}number "
+                        f"above 0 and at most {LARGEST_PARAMETER:,}"
+                    )
 
     def train(self, people: Population) -> Tree:
         everyone = list(people.values())

@@ -33,7 +33,7 @@ class TrailingWitness:
     ) -> None:
         saved = state or {}
         self._method, self._model = method, model
-        self._origin: str = saved.get("origin", template["lineage"])
+        self._origin: str = saved.get("origin") or template["lineage"]
         self._template: Tree = saved.get("learned") or template
         self._has_learned = bool(saved.get("learned"))
         self._recent: list[float] = saved.get("recent", [])
