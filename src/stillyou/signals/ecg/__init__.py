@@ -1,15 +1,18 @@
-"""One lead of ECG to heartbeats: `trace` filters, `detection` finds beats, `shape` describes them.
+"""One lead of ECG to heartbeats.
+
+`trace` filters, `detection` finds beats, `selection` keeps the typical ones and turns them upright,
+`features` describes them, and `cutter` carries all this along a stream.
 
 A sample is one beat that is typical of those around it. Its wave has `WAVE_CELLS` values at
 `RATE_HZ`, with the R peak at `R_INDEX`. It is upright, scaled to a QRS range of 1 and not
-stretched. It has passed a causal first-order high-pass at 0.5 Hz and a linear-phase low-pass at
-40 Hz that also removes mains hum.
+stretched. It has passed a causal first-order high-pass at 1.5 Hz and a linear-phase low-pass at
+35 Hz that also removes mains hum.
 """
 
 from stillyou.recording import Kind
 from stillyou.signals.base import Signal, Tuning
 from stillyou.signals.ecg.cutter import BeatCutter, r_peaks_s
-from stillyou.signals.ecg.shape import R_INDEX, WAVE_CELLS
+from stillyou.signals.ecg.features import R_INDEX, WAVE_CELLS
 from stillyou.signals.ecg.trace import RATE_HZ
 
 __all__ = ["RATE_HZ", "R_INDEX", "SIGNAL", "WAVE_CELLS", "r_peaks_s"]
@@ -22,5 +25,5 @@ SIGNAL = Signal(
     probe_samples=10,
     least_to_verify=2,
     least_to_enroll=8,
-    tuning=Tuning(dimensions=30, shrinkage=0.01, visit_weight=1.0),
+    tuning=Tuning(dimensions=35, shrinkage=0.1, visit_weight=5.0),
 )

@@ -11,14 +11,17 @@ from stillyou.packing import Tree
 from stillyou.recording import Kind, Recording
 from stillyou.signals.base import Samples
 from stillyou.signals.ecg.detection import LONG_WAIT, MARGIN, WINDOW, find_beats
-from stillyou.signals.ecg.shape import FEATURES, R_INDEX, WAVE_CELLS, describe
+from stillyou.signals.ecg.features import FEATURES, R_INDEX, WAVE_CELLS, describe
+from stillyou.signals.ecg.selection import select_beats
 from stillyou.signals.ecg.trace import LEAST_RATE_HZ, RATE_HZ, high_pass, low_pass, new_memory
 from stillyou.signals.grid import Cells, Grid
 
 LONGEST_STEP_S = 0.05
 ROWS_AT_ONCE = 1 << 15  # bounds the working memory, and keeps it in the processor's cache
 
-TOO_SLOW = f"the ECG is sampled too slowly or with many gaps: record at {LEAST_RATE_HZ} Hz or more"
+TOO_SPARSE = (
+    f"the ECG is sampled too slowly or with many gaps: record at {LEAST_RATE_HZ} Hz or more"
+)
 NO_HEARTBEAT = "no heartbeat found: check that the electrodes touch the skin, and keep still"
 IRREGULAR = "the heartbeats are too noisy or irregular to compare: keep still"
 
@@ -45,7 +48,7 @@ class BeatFinder:
 
     def __init__(self, state: Tree | None = None) -> None:
         self.grid = Grid.start(RATE_HZ, LONGEST_STEP_S, 1, state and state["grid"])
-        self.too_slow = False
+        self.too_sparse = False
         if state is None:
             self._begin(0.0, 0.0)
         else:
@@ -62,33 +65,37 @@ class BeatFinder:
         }
 
     def push(self, recording: Recording) -> Iterator[Beats]:
-        self.too_slow = False
+        self.too_sparse = False
         for first in range(0, len(recording), ROWS_AT_ONCE):
             rows = slice(first, first + ROWS_AT_ONCE)
-            yield from self._extend(self.grid.push(recording.t[rows], recording.values[rows]))
+            runs = self.grid.push(recording.t[rows], recording.values[rows])
+            self.too_sparse |= not runs and recording.duration_s > LONGEST_STEP_S
+            yield from self._extend(runs)
 
     def finish(self) -> Iterator[Beats]:
-        yield from self._extend(self.grid.finish(), search=False)
+        yield from self._extend(self.grid.finish())
         yield from self._end()
 
     @property
-    def hears_heartbeat(self) -> bool:
-        return bool(len(self.tail) - self.progress[1] < LONG_WAIT)
+    def misses_heartbeat(self) -> bool:
+        """There has been time to find a beat, and none was."""
+        return bool(len(self.tail) - max(self.progress[1], 0) > LONG_WAIT + 2 * MARGIN)
 
     def _begin(self, origin_s: float, first_value: float) -> None:
         self.tail = np.zeros(MARGIN, np.float32)
         self.origin_s, self.dropped = origin_s, 0
         self.memory = new_memory(first_value)
-        self.progress = np.array([MARGIN, _LONG_AGO, _LONG_AGO])
+        self.progress = np.array([MARGIN, _LONG_AGO, _LONG_AGO, _LONG_AGO])
 
-    def _extend(self, runs: list[Cells], search: bool = True) -> Iterator[Beats]:
+    def _extend(self, runs: list[Cells]) -> Iterator[Beats]:
         for cells in runs:
             if cells.fresh:
+                self.too_sparse |= MARGIN < len(self.tail) < LONG_WAIT
                 yield from self._end()
                 self._begin(float(cells.start_s), cells.values[0, 0])
             self.tail, too_slow = high_pass(self.tail, cells.values, cells.rows, self.memory)
-            self.too_slow |= too_slow
-            if search and len(self.tail) > LONG_WAIT:
+            self.too_sparse |= too_slow
+            if len(self.tail) > LONG_WAIT:
                 yield self._search(self.tail, ended=False)
                 dropped = max(len(self.tail) - _TAIL, 0)
                 self.tail = self.tail[dropped:].copy()
@@ -120,10 +127,9 @@ class BeatCutter:
         parts = [_samples(beats) for beats in self.finder.push(recording) if len(beats.places)]
         if parts:
             return Samples.join(parts)
-        if self.finder.too_slow or 0 < recording.rate_hz < 1 / LONGEST_STEP_S:
-            return _nothing(TOO_SLOW)
-        searched = len(self.finder.tail) > LONG_WAIT + 2 * MARGIN
-        return _nothing(NO_HEARTBEAT if searched and not self.finder.hears_heartbeat else "")
+        if self.finder.too_sparse:
+            return _nothing(TOO_SPARSE)
+        return _nothing(NO_HEARTBEAT if self.finder.misses_heartbeat else "")
 
     def finish(self) -> Samples:
         parts = [_samples(beats) for beats in self.finder.finish() if len(beats.places)]
@@ -138,7 +144,8 @@ def r_peaks_s(recording: Recording) -> np.ndarray:
 
 
 def _samples(beats: Beats) -> Samples:
-    places, waves, features = describe(*beats[:5])
+    places, signs, rr_cells = select_beats(*beats[:5])
+    waves, features = describe(beats.trace, places, signs, rr_cells)
     start_s = beats.times_s(places - R_INDEX)
     end_s = start_s + WAVE_CELLS / RATE_HZ
     reason = IRREGULAR if len(beats.places) - len(places) > max(len(places), 1) else ""

@@ -9,12 +9,15 @@ from __future__ import annotations
 import numpy as np
 from numba import njit
 
+from stillyou.signals.ecg.trace import unfiltered_rise
+
 WINDOW = 1250  # what a burst is compared with
 SHORT_WAIT = 60  # how far that window reaches past a burst while a heartbeat is being followed
 LONG_WAIT = 750  # and while one is being looked for
 MARGIN = 150  # the trace needed on both sides of the window
 MOST_PEERS = 12
 
+_REACH = 100  # the trace needed past the window
 _REFRACTORY = 50
 _T_WAVE = 95  # a weak burst this soon after a beat is its T wave
 _BAND_LAG = 7  # a second difference at this lag passes 9 to 27 Hz
@@ -22,8 +25,10 @@ _QRS = 20  # half the length of the compared shapes
 _SLACK = 8  # how far apart the centers of two like bursts may lie in their shapes
 
 _LEAST_HEIGHT = 0.3  # of the usual beat's
+_FLAT = 0.004  # of a burst's height
 _LEAST_CONTRAST = 2.5  # of the usual beat over the trace beside it
-_LEAST_SHARPNESS = 0.5  # QRS-band amplitude over the range of the trace: rules out slow waves
+_LEAST_SHARPNESS = 0.5  # QRS-band amplitude over the range of the trace
+_MOST_RISE = 0.8  # the change of level across a burst, over that range
 # It takes more to find a heartbeat than to keep following one, so that noise never starts one.
 _LEAST_LIKENESS = (0.9, 0.8)
 _LEAST_OVER_MEDIAN = (3.8, 2.8)
@@ -35,24 +40,24 @@ def find_beats(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The beats that can now be judged, and for each the beats in its window, padded with -1.
 
-    Signal reaches up to `stop`. `progress` holds the first place not yet judged and the places of
-    the last two beats, and is moved on.
+    Signal reaches up to `stop`. `progress` holds the first place not yet judged, the places of
+    the last two beats and the end of the last window, and is moved on.
     """
     band, energy = _qrs_band(trace)
     places, heights, contrasts = _bursts(band, energy, stop)
     beats = np.empty(len(places), np.int64)
     peers = np.full((len(places), MOST_PEERS), -1)
     tallest = np.empty(4, np.int64)
-    cursor, last, before_last = progress
+    cursor, last, before_last, horizon = progress
     count = 0
     for burst, place in enumerate(places):
         if place < cursor:
             continue
         following = place - before_last < WINDOW - LONG_WAIT // 3
-        horizon = place + (SHORT_WAIT if following else LONG_WAIT)
-        if horizon + MARGIN // 2 > stop and not ended:
+        wanted = place + (SHORT_WAIT if following else LONG_WAIT)
+        if wanted + _REACH > stop and not ended:
             break
-        cursor = place + 1
+        cursor, horizon = place + 1, max(horizon, wanted)
         opening = min(horizon, stop) - WINDOW
         first = np.searchsorted(places, opening)
         beyond = np.searchsorted(places, horizon)
@@ -67,16 +72,21 @@ def find_beats(
         repeated = _repeated(trace, band, places, heights, contrasts, tallest[:ranked], following)
         background = energy[max(opening, MARGIN // 2) : min(horizon, stop)]
         quiet = _count_below(background, repeated / _LEAST_OVER_MEDIAN[int(following)])
-        if 2 * quiet <= len(background):
+        flat = _count_below(background, _FLAT * repeated)  # saturation is no quiet background
+        if 2 * (quiet - flat) <= len(background) - flat:
             continue
         found = 0
         for other in range(beyond - 1, first - 1, -1):
-            if heights[other] >= least and found < MOST_PEERS:
+            if (
+                heights[other] >= least
+                and places[other] <= horizon - SHORT_WAIT
+                and found < MOST_PEERS
+            ):
                 peers[count, found] = places[other]
                 found += 1
         beats[count], last, before_last = place, place, last
         count += 1
-    progress[0], progress[1], progress[2] = cursor, last, before_last
+    progress[0], progress[1], progress[2], progress[3] = cursor, last, before_last, horizon
     return beats[:count], peers[:count]
 
 
@@ -119,7 +129,7 @@ def _bursts(
                     place = near
             beside = energy[cell - 50] + energy[cell - 35] + energy[cell + 35] + energy[cell + 50]
             places[count], heights[count] = place, height
-            contrasts[count] = height / (beside / 4 + 1e-3 * height)
+            contrasts[count] = height / (beside / 4 + _FLAT * height)
             count += 1
         cell += ahead
     return places[:count], heights[:count], contrasts[:count]
@@ -159,40 +169,45 @@ def _repeated(
     tallest: np.ndarray,
     following: bool,
 ) -> float:
-    """The height of the tallest burst that is clear, sharp and like a taller one; else 0."""
+    """The height of the tallest burst that is a clear spike and like a taller one; else 0."""
     for rank in range(1, len(tallest)):
         one = tallest[rank]
         for other in tallest[:rank]:
             if (
                 min(contrasts[one], contrasts[other]) > _LEAST_CONTRAST
                 and heights[one] > 0.5 * heights[other]
-                and _is_sharp(trace, band, places[one])
-                and _are_alike(band, places[one], places[other], _LEAST_LIKENESS[int(following)])
+                and _is_spike(trace, band, places[one])
+                and are_alike(band, places[one], places[other], _LEAST_LIKENESS[int(following)])
             ):
                 return heights[one]
     return 0.0
 
 
 @njit(cache=True)
-def _is_sharp(trace: np.ndarray, band: np.ndarray, place: int) -> bool:
+def _is_spike(trace: np.ndarray, band: np.ndarray, place: int) -> bool:
+    """A QRS complex is sharp, unlike a slow wave, and comes back, unlike a step."""
     low = high = trace[place]
-    for value in trace[place - 48 : place + 49 : 4]:
+    for value in trace[place - 48 : place + 49 : 2]:
         low, high = min(low, value), max(high, value)
-    return abs(band[place]) > _LEAST_SHARPNESS * (high - low)
+    rise = unfiltered_rise(trace[place - _QRS : place + _QRS])
+    return bool(
+        abs(band[place]) > _LEAST_SHARPNESS * (high - low) and abs(rise) < _MOST_RISE * (high - low)
+    )
 
 
 @njit(cache=True)
-def _are_alike(band: np.ndarray, one: int, other: int, least: float) -> bool:
-    shape = band[one - _QRS : one + _QRS]
+def are_alike(trace: np.ndarray, one: int, other: int, least: float) -> bool:
+    """Whether the QRS complexes near two places correlate by more than `least`."""
+    shape = trace[one - _QRS : one + _QRS]
     for step in range(2 * _SLACK + 1):
         place = other + (step + 1) // 2 * (1 if step % 2 else -1)  # nearest shifts first
-        if correlation(shape, band[place - _QRS : place + _QRS]) > least:
+        if _correlation(shape, trace[place - _QRS : place + _QRS]) > least:
             return True
     return False
 
 
 @njit(cache=True, fastmath=True)
-def correlation(one: np.ndarray, other: np.ndarray) -> float:
+def _correlation(one: np.ndarray, other: np.ndarray) -> float:
     both = first = second = 0.0
     for cell in range(len(one)):
         a, b = np.float64(one[cell]), np.float64(other[cell])

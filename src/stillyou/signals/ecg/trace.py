@@ -7,8 +7,8 @@ from numba import njit
 
 RATE_HZ = 250
 LEAST_RATE_HZ = 100
-HIGH_PASS_HZ = 0.5
-LOW_PASS_HZ = 40
+HIGH_PASS_HZ = 1.5
+LOW_PASS_HZ = 35
 MAINS_HZ = (50, 60)
 
 _KEPT = np.exp(-2 * np.pi * HIGH_PASS_HZ / RATE_HZ)
@@ -71,3 +71,9 @@ def low_pass(trace: np.ndarray) -> np.ndarray:
             total += _TAPS[lag] * trace[cell + lag]
         inner[cell] = total
     return smooth
+
+
+@njit(cache=True)
+def unfiltered_rise(stretch: np.ndarray) -> float:
+    """How far the signal rose over a stretch of the trace, before the high-pass pulled it back."""
+    return stretch[-1] - stretch[0] + (1 - _KEPT) * stretch[:-1].sum()

@@ -1,0 +1,109 @@
+"""Describes a beat by the shapes of its QRS complex, P wave and T wave, each at its own scale.
+
+From day to day the waves' sizes change more than their shapes, and one often changes alone, so
+shape and size are kept apart. Lengths count cells of 4 ms from the R peak.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numba import njit
+
+R_INDEX = 62
+WAVE_CELLS = 167
+
+_OFFSETS = np.r_[-55:-16:3, -16:16, 16:92:3].astype(np.float64)
+_QRS = np.flatnonzero(abs(_OFFSETS) <= 16)
+_P = np.flatnonzero(_OFFSETS <= -14)
+_T = np.flatnonzero(_OFFSETS >= 15)
+_P_TILT = _OFFSETS[_P] - _OFFSETS[_P].mean()  # the last T wave leaves a slope under the P wave
+_P_TILT /= np.linalg.norm(_P_TILT)
+
+# Beyond the QRS complex, time is stretched by a power of the interval between beats.
+_FIXED = 12
+_P_EXPONENT, _T_EXPONENT = 0.1, 0.5
+_USUAL_INTERVAL = 200
+
+# A wave much smaller than this share of the beat is mostly noise, and is not blown up.
+_P_FLOOR, _T_FLOOR = 0.05, 0.1
+
+_QRS_END = 2 * len(_QRS) + 1
+_P_END = _QRS_END + 2 * len(_P) + 1
+FEATURES = _P_END + len(_T) + 2
+QRS_COLUMNS, P_COLUMNS, T_COLUMNS = slice(_QRS_END), slice(_QRS_END, _P_END), slice(_P_END, None)
+
+
+@njit(cache=True)
+def describe(
+    trace: np.ndarray, peaks: np.ndarray, signs: np.ndarray, intervals: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The waves and features of beats."""
+    waves = np.empty((len(peaks), WAVE_CELLS), np.float32)
+    features = np.empty((len(peaks), FEATURES), np.float32)
+    for beat, peak in enumerate(peaks):
+        near = trace[peak - 16 : peak + 17]
+        scale = signs[beat] / (np.float64(near.max()) - near.min() + 1e-30)
+        for cell in range(WAVE_CELLS):
+            waves[beat, cell] = trace[peak - R_INDEX + cell] * scale
+        before, top, after = waves[beat, R_INDEX - 1 : R_INDEX + 2]
+        nudge = min(max((after - before) / (4 * top - 2 * (before + after) + 1e-9), -0.5), 0.5)
+        pace = min(max(intervals[beat] / _USUAL_INTERVAL, 0.5), 1.7)
+
+        _write(_read(trace, peak, nudge, pace, scale), pace, features[beat])
+    return waves, features
+
+
+@njit(cache=True)
+def _read(trace: np.ndarray, peak: int, nudge: float, pace: float, scale: float) -> np.ndarray:
+    """The trace at the stretched offsets from `peak + nudge`, by cubic interpolation."""
+    values = np.empty(len(_OFFSETS))
+    early, late = pace**_P_EXPONENT, pace**_T_EXPONENT
+    for index, offset in enumerate(_OFFSETS):
+        fixed = min(max(offset, -_FIXED), _FIXED)
+        place = nudge + fixed + (offset - fixed) * (late if offset > 0 else early)
+        cell = peak + int(np.floor(place))
+        x = place - np.floor(place)
+        a, b, c, d = trace[cell - 1], trace[cell], trace[cell + 1], trace[cell + 2]
+        bend = 2 * a - 5 * b + 4 * c - d + x * (3 * (b - c) + d - a)
+        values[index] = scale * (b + x / 2 * (c - a + x * bend))
+    return values
+
+
+@njit(cache=True)
+def _write(beat: np.ndarray, pace: float, row: np.ndarray) -> None:
+    beat -= beat.mean()
+    beat /= _norm(beat)
+    qrs, p_wave, t_wave = _centered(beat, _QRS), _centered(beat, _P), _centered(beat, _T)
+    slope = qrs[1:] - qrs[:-1]
+    size, steepness, curvature = _norm(qrs), _norm(slope), _norm(slope[1:] - slope[:-1])
+    level_p = p_wave - _P_TILT * (p_wave * _P_TILT).sum()
+    p_size, t_size = np.hypot(_norm(level_p), _P_FLOOR), np.hypot(_norm(t_wave), _T_FLOOR)
+
+    end = _put(row, 0, qrs, size)
+    end = _put(row, end, slope, steepness)
+    row[end], row[end + 1] = np.log(steepness / size), np.log(curvature / steepness)
+    end = _put(row, _QRS_END, p_wave, size)
+    row[_put(row, end, level_p, p_size)] = np.log(p_size / size)
+    end = _put(row, _P_END, t_wave, t_size)
+    row[end], row[end + 1] = np.log(t_size / size), np.log(pace)
+
+
+@njit(cache=True)
+def _centered(beat: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    part = beat[cells[0] : cells[-1] + 1]
+    return part - part.mean()
+
+
+@njit(cache=True)
+def _put(row: np.ndarray, first: int, values: np.ndarray, size: float) -> int:
+    for cell, value in enumerate(values):
+        row[first + cell] = value / size
+    return first + len(values)
+
+
+@njit(cache=True)
+def _norm(values: np.ndarray) -> float:
+    total = 1e-12
+    for value in values:
+        total += value * value
+    return np.sqrt(total)
