@@ -114,6 +114,7 @@ def words_of(text: str) -> str:
 def unit_of(text: str) -> str | None:
     """The usual spelling of a unit, or None if the text is not one."""
     text = unicodedata.normalize("NFKC", text).casefold().replace("μ", "u").replace("−", "-")
+    text = re.sub(r"^(\W?)\ufffd", r"\1u", text).replace("s\ufffd", "s2")  # Latin-1's µ and ²
     match = _UNIT.fullmatch(re.sub(r"[\s^*·()\[\]â]", "", text))  # â: UTF-8 once read as Latin-1
     return list(_SPELLINGS)[match.lastindex - 1] if match and match.lastindex else None
 

@@ -14,13 +14,13 @@ from stillyou.readers.cells import Stamps, date_of, moment_of
 from stillyou.readers.names import ECG, unit_of
 
 _AMOUNT = r"(?<![\d.])(\d{1,6}(?:[.,]\d+)?)"
-_RATES = (
-    rf"(?:sampl\w*[ _]?(?:rate|freq\w*)|\bfs|\bs?rate|^\W*freq\w*)(?:[\W_]*hz)?\W{{1,6}}{_AMOUNT}"
-    r"(?![\d.,]* ?(?:ms|khz))",
-    rf"{_AMOUNT} ?(?:hz|her[tcz]|sps|гц|герц|ヘルツ|赫|헤르츠)",
+_NAMED_RATE = (
+    r"(?:sampl\w*[ _]?(?:rate|freq\w*)|\bfs|(?:^|data[ _]?|\w[,;] ?)\W?(?:s?rate|freq\w*))"
+    rf"(?:[\W_]*hz)?\W{{1,6}}{_AMOUNT}(?![\d.,]* ?(?:ms|khz))"
 )
+_HERTZ = rf"{_AMOUNT} ?(?:hz|her[tcz]|sps|гц|герц|ヘルツ|赫|헤르츠)"
 _APPLE_WATCH_RATE = r'[,;\t]"?(5[01]\d(?:[.,]\d+)?) ?[^\W\d]'  # whatever the word for hertz
-_OTHER_RATES = re.compile(r"heart|puls|filt|notch|pass|mains|cut|band|baud|refresh")
+_OTHER_HERTZ = re.compile(r"filt|notch|pass|mains|cut|band|refresh")
 _OTHER_DATES = re.compile(r"birth|\bdob\b|born|geb|nais|nac|nasc|export|print|generat", re.I)
 
 
@@ -37,16 +37,20 @@ def facts_in(lines: list[str]) -> Facts:
     lines = [unicodedata.normalize("NFKC", line[:2000]) for line in lines[:500]]
     lower = [line.casefold() for line in lines]
     text = "\n".join(lower)
-    about_rate = [line for line in lower if not _OTHER_RATES.search(line)]
-    patterns = (*_RATES, _APPLE_WATCH_RATE) if "watch" in text else _RATES
-    rates = (_only_amount(pattern, about_rate) for pattern in patterns)
-    units = {unit_of(unit) for unit in re.findall(r"\bunits?\W{1,4}([\w/^]+)", text)}
+    rate_hz = (
+        _only_amount(_NAMED_RATE, lower)
+        or _only_amount(_HERTZ, [line for line in lower if not _OTHER_HERTZ.search(line)])
+        or _only_amount(_APPLE_WATCH_RATE, lower if "watch" in text else [])
+    )
+    units = {
+        unit_of(unit) for unit in re.findall(r"\bunits?[\s,;:=\x22]{1,4}([\w/^\ufffd]+)", text)
+    }
     return Facts(
-        rate_hz=next(filter(None, rates), None),
+        rate_hz=rate_hz,
         started=next(filter(None, map(_date_in, lines)), None),
         dpi=_only_amount(rf"(?:dpi|ppi)\W{{1,4}}{_AMOUNT}", lower),
         unit=units.pop() if len(units) == 1 else None,
-        says_ecg=bool(ECG.search(text) or re.search(r"\b[μum]v\b", text)),
+        says_ecg=bool(ECG.search(text) or re.search(r"(\b[μum]|\ufffd)v\b", text)),
     )
 
 

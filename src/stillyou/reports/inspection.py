@@ -73,7 +73,7 @@ class Inspection:
         return {"strokes": strokes, "swipes": len(self.samples)}
 
     def gaps_s(self) -> np.ndarray:
-        """The lengths of the holes. A pause between strokes is not one, nor that between packets."""
+        """The lengths of the holes. A pause between strokes or packets is not one."""
         recording = self.reading.recording
         steps = np.diff(recording.t)
         moves = steps[:100_000][steps[:100_000] > 0]

@@ -51,7 +51,7 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
 
 
 def _flat(rows: pl.LazyFrame) -> pl.LazyFrame:
-    """The columns that hold one number, time or text in a cell, with those of structs among them."""
+    """The columns, and the fields of structs, that hold one number, time or text in a cell."""
     schema = rows.collect_schema()
     check_count(len(schema), MOST_COLUMNS, "columns")
     found = []

@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from stillyou.errors import StillYouError
-from stillyou.readers.formats.text import Text
+from stillyou.readers.formats.text import BLOCK_CHARACTERS, Text
 from stillyou.readers.limits import (
     DEEPEST_JSON,
     LONGEST_LINE,
@@ -29,9 +29,9 @@ CELLS_AT_ONCE = 200_000
 
 
 def is_json(head: str) -> bool:
-    return bool(re.match(r'\s*(\{\s*["}]|\[\s*([\[\]{"]|-?[\d.]+\s*[,\]]))', head)) or _is_lines(
-        head
-    )
+    return bool(
+        re.match(r'\s*((```|//).*\s+)?(\{\s*["}]|\[\s*([\[\]{"]|-?[\d.]+\s*[,\]]))', head)
+    ) or _is_lines(head)
 
 
 def _is_lines(head: str) -> bool:
@@ -54,7 +54,7 @@ def tables_in(text: Text, head: str, limits: Limits) -> list[Table]:
     else:
         limits.check_bytes(text.size, "the JSON document", at_once=True)
         try:
-            document = json.loads("".join(text.blocks()))
+            document = json.loads("".join(text.blocks(BLOCK_CHARACTERS)))
         except (ValueError, RecursionError) as error:
             where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
             raise StillYouError(f"the JSON is damaged or cut short{where}") from None
@@ -63,7 +63,7 @@ def tables_in(text: Text, head: str, limits: Limits) -> list[Table]:
 
 
 def _lines(text: Text) -> Iterator[str]:
-    for block in text.blocks():
+    for block in text.blocks(BLOCK_CHARACTERS):
         for line in filter(str.strip, block.split("\n")):
             check_count(len(line), LONGEST_LINE, "characters in a line")
             yield line
@@ -83,6 +83,7 @@ class _Rows:
 
     def walk(self, node: Any, title: str, outer: Row, depth: int) -> None:
         check_count(depth, DEEPEST_JSON, "levels of nesting")
+        node = _listed(node)
         if isinstance(node, dict):
             self._walk_record(node, title, outer, depth)
         elif not isinstance(node, list):
@@ -104,6 +105,7 @@ class _Rows:
         if depth == 0 or (not self.about and depth == 1 and not title):
             self.about = [f"{key}: {value}" for key, value in row.items()]
         row = outer | row if depth else {}
+        check_count(len(row), MOST_COLUMNS, "columns")
         columns: dict[int, dict[str, list[Any]]] = defaultdict(dict)
         for key, items in lists.items():
             if _is_flat(items):
@@ -153,7 +155,7 @@ class _Rows:
 
 def _flatten(record: Row, prefix: str, row: Row, lists: dict[str, list[Any]], depth: int) -> None:
     check_count(depth, DEEPEST_JSON, "levels of nesting")
-    for key, value in record.items():
+    for key, value in zip(record, map(_listed, record.values()), strict=True):
         if isinstance(value, dict):
             _flatten(value, f"{prefix}{key} "[-200:], row, lists, depth + 1)
         elif not isinstance(value, list):
@@ -162,6 +164,15 @@ def _flatten(record: Row, prefix: str, row: Row, lists: dict[str, list[Any]], de
             row.update(zip((f"{prefix}{key} {axis}" for axis in "xyz"), value, strict=True))
         elif value:
             lists[prefix + key] = value
+
+
+def _listed(node: Any) -> Any:
+    """Firebase and pandas write a list as an object, with a key for each item."""
+    if isinstance(node, dict) and len(node) > 20:
+        items = list(node.values())
+        if all(map(str.isdigit, node)) or all(isinstance(item, dict) for item in items):
+            return items
+    return node
 
 
 def _is_flat(items: list[Any]) -> bool:

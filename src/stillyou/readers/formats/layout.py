@@ -11,7 +11,7 @@ from statistics import median_high
 from stillyou.errors import StillYouError
 from stillyou.readers.cells import is_value
 from stillyou.readers.limits import MOST_COLUMNS, check_count
-from stillyou.readers.names import VOLTS, name_of, unit_of
+from stillyou.readers.names import COUNTER, VOLTS, name_of, unit_of
 from stillyou.readers.preamble import Facts, facts_in, opensignals_header
 from stillyou.readers.table import distinct
 
@@ -45,15 +45,18 @@ def layout_of(lines: list[str]) -> Layout:
         start = _first_row(lines, sample, separator)
     width = median_high(len(_cells(line, separator)) for line in sample)
     check_count(width, MOST_COLUMNS, "columns")
+    first = _cells(lines[start], separator)
 
     if described := opensignals_header(lines):
         return Layout(
             separator, distinct(described[0]), False, places[start], facts_in(described[1])
         )
     rows = {
-        at: _cells(lines[at].lstrip("#%/"), separator) for at in range(max(0, start - 8), start)
+        at: _cells(lines[at].lstrip("#%/"), separator)
+        for at in range(max(0, start - (8 if width > 1 else 1)), start)
     }
-    header = _header(rows, width)
+    is_bare = start and _ends_details(lines[start - 1]) and sum(map(is_value, first)) == 1
+    header = None if is_bare else _header(rows, width)
     if header is None:
         _refuse_split_decimals(rows, sample, separator)
         return Layout(
@@ -123,7 +126,7 @@ def _is_one_column_with_decimal_commas(lines: list[str], start: int) -> bool:
     if sum(map(bool, matches)) < 0.9 * len(body):
         return False
     above = _cells(lines[start - 1], ",") if start else []
-    if len(above) == 2 and unit_of(above[1]) in VOLTS and not name_of(above[0]).is_time:
+    if start and _ends_details(lines[start - 1]):
         return True
     if len(above) == 2 and any(name_of(cell).is_known for cell in above):
         return False
@@ -132,6 +135,15 @@ def _is_one_column_with_decimal_commas(lines: list[str], start: int) -> bool:
         if sum(step > 0 for step in steps) > 10 * sum(step < 0 for step in steps):
             return False
     return True
+
+
+def _ends_details(line: str) -> bool:
+    """`Unit,µV` in any language, which ends the details above an Apple Watch's one column."""
+    filled = re.findall(r'[^,;\t"]+', line.strip())
+    return len(filled) == 2 and any(
+        unit_of(unit) in VOLTS and not (name_of(key).is_time or COUNTER.search(key.lower()))
+        for key, unit in (filled, filled[::-1])
+    )
 
 
 def _header(rows: dict[int, list[str]], width: int) -> int | None:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import io
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO
 
 import polars as pl
-from charset_normalizer import from_bytes
 
 from stillyou.readers.cells import Numbers
 from stillyou.readers.formats.layout import BLANK, Layout, layout_of
@@ -17,8 +17,6 @@ from stillyou.readers.table import HEAD_ROWS, Column, Table
 
 BLOCK_CHARACTERS = 1 << 22
 HEAD_CHARACTERS = 1 << 18
-# Digits are the same in every other code page, so more choices would only add wrong guesses.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -30,14 +28,13 @@ class Text:
     @classmethod
     def of(cls, file: IO[bytes], size: int) -> Text:
         file.seek(0)
-        match = from_bytes(file.read(1 << 14), cp_isolation=ENCODINGS, threshold=1).best()
-        return cls(file, size, match.encoding if match else "utf_8")
+        # Some form of Unicode. In an older code page only letters outside ASCII are lost.
+        return cls(file, size, json.detect_encoding(file.read(4)))
 
-    def blocks(self, characters: int = BLOCK_CHARACTERS, skip_lines: int = 0) -> Iterator[str]:
+    def blocks(self, characters: int, skip_lines: int = 0) -> Iterator[str]:
         """Runs of whole lines, from the start. Only a line past the limit is ever cut."""
         self.file.seek(0)
-        encoding = "utf_8_sig" if self.encoding == "utf_8" else self.encoding
-        text = io.TextIOWrapper(self.file, encoding, errors="replace")  # type: ignore[type-var]
+        text = io.TextIOWrapper(self.file, self.encoding, errors="replace")  # type: ignore[type-var]
         try:
             for _ in range(skip_lines):
                 text.readline()
@@ -58,7 +55,7 @@ def table_in(text: Text, head: str) -> Table:
     rows = lines[layout.first_row :]
 
     def batches(columns: Sequence[Column]) -> Iterator[pl.DataFrame]:
-        for block in text.blocks(skip_lines=layout.first_row):
+        for block in text.blocks(BLOCK_CHARACTERS, layout.first_row):
             _check_lines(block)
             yield _batch(block, layout, columns)
 
@@ -102,7 +99,7 @@ def _batch(block: str, layout: Layout, columns: Sequence[Column]) -> pl.DataFram
 def _cells(block: str, layout: Layout, keys: list[str]) -> pl.DataFrame:
     line = pl.col("line")
     lines = pl.DataFrame({"line": block.split("\n")})
-    lines = lines.filter(~line.str.contains(BLANK + r"|^(#\D|```)") | (line == '""'))
+    lines = lines.filter(~line.str.contains(BLANK + r"|^(# |```)") | (line == '""'))
     if layout.separator == " ":
         line = line.str.strip_chars().str.replace_all(r"\s+", " ")
     if '"' in block:

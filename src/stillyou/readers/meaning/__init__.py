@@ -48,11 +48,11 @@ class Plan:
         t, loaded, rows = self._load(table, columns, notes)
 
         if kind == Kind.GAIT:
-            values = np.column_stack([loaded[axis] for axis in "xyz"])
-            unit = gait.unit_of(self.candidate, values, self.options, notes)
-            values *= gait.ms2_per(unit)
-            if self.candidate.gravity:
-                values += self._gravity(self.candidate.gravity, t, notes)
+            raw = Recording(kind, t, np.column_stack([loaded.pop(axis) for axis in "xyz"]))
+            unit = gait.unit_of(self.candidate, raw, self.options, notes)
+            values = raw.values * gait.ms2_per(unit)
+            if self.candidate.gravity and not gait.has_gravity(replace(raw, values=values)):
+                values = values + self._gravity(self.candidate.gravity, t, notes)
         elif kind == Kind.ECG:
             values = loaded["ecg"][:, None]
             unit = self.options.signal_unit or columns["ecg"].name.unit or table.facts.unit or "any"

@@ -24,7 +24,7 @@ class Candidate:
     sure: bool
     """Names or values speak for this kind; otherwise it is only that no other kind fits."""
     rank: tuple[int, ...] = ()
-    """Of two candidates of one kind the higher is taken, and between equals the user must choose."""
+    """Within a kind the highest is taken, and between equals the user must choose."""
     sensor: Sensor = Sensor.UNKNOWN
     gravity: Candidate | None = None
     """Gravity that was logged apart, to be added back."""

@@ -43,9 +43,10 @@ def _names_sensors(column: Column) -> bool:
         return column.cells.n_unique() <= 50 and (not column.is_numeric or column.words != "sensor")
     if column.cells.dtype != pl.String or column.is_numeric:
         return False
-    values = column.cells.drop_nulls().unique()
-    named = [it for it in values[:30] if len(it) > 2 and sensor_of(words_of(it)) != Sensor.UNKNOWN]
-    return len(values) <= 30 and bool(named)
+    sensors = [sensor_of(words_of(it)) for it in column.cells.drop_nulls().unique()[:30]]
+    moves = Sensor.ACCELEROMETER in sensors or Sensor.LINEAR in sensors
+    # The first rows may all be of one other sensor. A label such as "rotating" names none.
+    return 2 * sensors.count(Sensor.UNKNOWN) <= len(sensors) if moves else sensors == [Sensor.OTHER]
 
 
 def choose(tables: list[Table], options: Options) -> Candidate:

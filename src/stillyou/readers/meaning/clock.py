@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -40,8 +40,11 @@ class Clock:
         elif self.seconds_per > 1:
             times *= self.seconds_per
         if self.column and self.column.parse == Stamps(dated=False):
-            known = np.isfinite(times)
-            times[known] = np.unwrap(times[known], period=DAY_S)  # past midnight
+            # The time of day starts again at midnight, and minutes with seconds every hour.
+            known = times[np.isfinite(times)]
+            period_s = DAY_S if known.max(initial=0) >= 3600 else 3600
+            turns = np.cumsum(np.diff(known, prepend=known[:1]) < -0.9 * period_s)
+            times[np.isfinite(times)] = known + turns * period_s
         return times
 
     def date_at(self, t: float) -> datetime | None:
@@ -53,7 +56,9 @@ def clock_of(candidate: Candidate, options: Options, notes: list[str]) -> Clock:
     clocks = _clocks(candidate)
     column = candidate.columns.get("t") or next(iter(clocks), None)
     started = (
-        next(filter(None, map(_start, clocks)), None) or _date(candidate) or table.facts.started
+        next(filter(None, map(_start, clocks)), None)
+        or _date(candidate, column)
+        or table.facts.started
     )
     rate_hz = options.rate_hz or table.facts.rate_hz
     problem = "the file has no column of times and gives no sampling rate"
@@ -137,7 +142,10 @@ def _unit(column: Column, kind: Kind, options: Options) -> tuple[str, str]:
         return "", f"'{column.label}' counts in ones, and may only number the rows"
     unit = unit or min(_METRIC, key=lambda it: abs(math.log(rate_hz(it) / USUAL_RATE_HZ[kind])))
     if rate_hz(unit) > HIGHEST_RATE_HZ[kind]:
-        return "", f"'{column.label}' would mean {rate_hz(unit):,.0f} samples a second"
+        return "", (
+            f"'{column.label}' would mean {rate_hz(unit):,.0f} samples a second, so its unit or "
+            "its decimal mark is not what it seems"
+        )
     if len(moves) < len(steps) / 2 and usual * SECONDS_PER.get(unit, 1.0) > COARSEST_STAMP_S:
         return "", f"the times in '{column.label}' are rounded too far, as by a spreadsheet"
     return unit, ""
@@ -149,13 +157,17 @@ def _first(column: Column) -> float:
     if not len(times):
         return math.nan
     middle = float(np.median(times))
-    return float(times[0]) if abs(times[0] - middle) <= 1e-7 * abs(middle) else middle
+    return float(times[0]) if abs(times[0] - middle) <= 100 * _usual_step(column) else middle
+
+
+def _usual_step(column: Column) -> float:
+    return float(np.median(np.abs(column.steps[:99]))) if len(column.steps) else 0.0
 
 
 def _epoch_unit(column: Column) -> str | None:
     """The unit in which the column shows a date of this century."""
     first = _first(column)
-    if 36_000 < first < 73_000 and 0 < np.median(np.abs(column.steps[:99]).tolist() or [0]) < 5e-6:
+    if 36_000 < first < 73_000 and 0 < _usual_step(column) < 5e-6:
         return "days"  # a spreadsheet's serial date
     return next((unit for unit in _METRIC if moment_of(first * SECONDS_PER[unit])), None)
 
@@ -164,15 +176,18 @@ def _start(column: Column) -> datetime | None:
     unit = _epoch_unit(column)
     if not unit or (column.name.unit in SECONDS_PER and column.name.unit != unit):
         return None
-    if np.median(np.abs(column.steps[:99]).tolist() or [0]) * SECONDS_PER[unit] > 2:
+    if _usual_step(column) * SECONDS_PER[unit] > 2:
         return None  # a finer clock that counts from boot, and only happens to be this large
     days_before = SPREADSHEET_DAYS_TO_1970 if unit == "days" else 0
     return moment_of((_first(column) - days_before) * SECONDS_PER[unit])
 
 
-def _date(candidate: Candidate) -> datetime | None:
+def _date(candidate: Candidate, clock: Column | None) -> datetime | None:
     """From a column of dates beside the column of times."""
     for column in candidate.table.columns:
         if column.words in ("date", "datum", "fecha", "started") and column.cells.count():
-            return _start(column) or date_of(str(column.cells.drop_nulls()[0]))
+            day = date_of(str(column.cells.drop_nulls()[0]))
+            if day and clock and clock.parse == Stamps(dated=False) and 0 <= _first(clock) < DAY_S:
+                return day + timedelta(seconds=_first(clock))
+            return day
     return None

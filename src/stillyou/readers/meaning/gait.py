@@ -25,19 +25,20 @@ STILL, TOO_STRONG_FOR_G, TOO_STRONG_FOR_MS2 = 0.12, 1.3, 40.0
 def candidates(tables: list[Table]) -> list[Candidate]:
     found = [candidate for table in tables for candidate in _triples(table)]
     gravities = [it for it in found if it.sensor == Sensor.GRAVITY]
+    apart = [it for it in gravities if sensor_in_title(it.table) == Sensor.GRAVITY]
     ranked = []
     for it in found:
         if it.sensor in (Sensor.GRAVITY, Sensor.OTHER):
             continue
         named = it.sensor != Sensor.UNKNOWN
         unit = None if it.sensor == Sensor.LINEAR else _unit_by_gravity(_sample(it))
-        beside = [other for other in gravities if other.table is it.table] or gravities
+        beside = [other for other in gravities if other.table is it.table] or apart
         gravity = beside[0] if named and not unit and len(beside) == 1 else None
         words = f"{it.table.title} {it.columns['x'].words}".lower()
         rank = (
             named,
+            not re.search("watch|wrist|headphone", it.table.title.lower()),
             bool(unit or gravity),
-            not re.search("watch|wrist|headphone", words),
             not re.search("uncal|raw", words),
             not gravity,
             unit == "m/s2",
@@ -72,7 +73,11 @@ def _triples(table: Table) -> list[Candidate]:
 
 
 def _unnamed_triples(table: Table) -> list[list[Column]]:
-    columns = [it for it in signal_columns(table) if sensor_of(it.words) != Sensor.OTHER]
+    columns = [
+        it
+        for it in signal_columns(table)
+        if len(it.words) == 1 or sensor_of(it.words) != Sensor.OTHER
+    ]
     if len(columns) == 4:  # one may be the length of the other three
         squares = np.nan_to_num(np.square([it.sample for it in columns]))
         lengths = np.isclose(2 * squares, squares.sum(axis=0), rtol=0.05).mean(axis=1) > 0.9
@@ -93,9 +98,9 @@ def _sample(candidate: Candidate) -> np.ndarray:
     return np.column_stack([candidate.columns[axis].sample for axis in "xyz"])
 
 
-def _steady_and_moving(xyz: np.ndarray) -> tuple[float, float]:
+def _steady_and_moving(xyz: np.ndarray, rate_hz: float) -> tuple[float, float]:
     """The usual length of the mean over a stride or more, and the strongest motion around it."""
-    rows = min(len(xyz), 200)
+    rows = min(len(xyz), max(round(3 * min(rate_hz, 1e4)), 20))
     if not rows:
         return 0.0, 0.0
     windows = xyz[: len(xyz) // rows * rows].reshape(-1, rows, 3)[:: len(xyz) // 100_000 + 1]
@@ -103,10 +108,10 @@ def _steady_and_moving(xyz: np.ndarray) -> tuple[float, float]:
     return float(steady), float(np.quantile(np.sqrt(windows.var(axis=1).sum(axis=1)), 0.9))
 
 
-def _unit_by_gravity(xyz: np.ndarray) -> str | None:
+def _unit_by_gravity(xyz: np.ndarray, rate_hz: float = 100) -> str | None:
     """The unit in which the steady part of the signal is one g."""
     xyz = xyz[np.isfinite(xyz).all(axis=1)]
-    steady, _ = _steady_and_moving(xyz)
+    steady, _ = _steady_and_moving(xyz, rate_hz)
     length = (
         float(np.median(np.linalg.norm(xyz[:: len(xyz) // 10_000 + 1], axis=1))) if steady else 0
     )
@@ -117,10 +122,10 @@ def _unit_by_gravity(xyz: np.ndarray) -> str | None:
 
 
 def has_gravity(recording: Recording) -> bool:
-    return _steady_and_moving(recording.values)[0] > 0.4 * G
+    return _steady_and_moving(recording.values, recording.rate_hz)[0] > 0.4 * G
 
 
-def unit_of(candidate: Candidate, xyz: np.ndarray, options: Options, notes: list[str]) -> str:
+def unit_of(candidate: Candidate, raw: Recording, options: Options, notes: list[str]) -> str:
     given = options.signal_unit
     if given:
         if given not in MS2_PER and not COUNTS_PER_G.fullmatch(given):
@@ -129,7 +134,9 @@ def unit_of(candidate: Candidate, xyz: np.ndarray, options: Options, notes: list
     columns = [candidate.columns[axis] for axis in "xyz"]
     labels = listed(it.label for it in columns)
     declared = columns[0].name.unit or candidate.table.facts.unit
-    measured = None if candidate.sensor == Sensor.LINEAR else _unit_by_gravity(xyz)
+    measured = (
+        None if candidate.sensor == Sensor.LINEAR else _unit_by_gravity(raw.values, raw.rate_hz)
+    )
     if declared in MS2_PER:
         if measured and not 0.5 < ms2_per(measured) / ms2_per(declared) < 2:
             raise StillYouError(
@@ -140,7 +147,7 @@ def unit_of(candidate: Candidate, xyz: np.ndarray, options: Options, notes: list
     if measured:
         notes.append(f"No unit is named; the size of gravity shows that it is {measured}.")
         return measured
-    steady, moving = _steady_and_moving(xyz)
+    steady, moving = _steady_and_moving(raw.values, raw.rate_hz)
     if custom := _customary_unit(candidate):
         notes.append(f"No unit is named; columns with these names are in {custom}.")
         unit, plausible = custom, (steady + moving) * ms2_per(custom) < 2 * TOO_STRONG_FOR_MS2

@@ -29,6 +29,10 @@ def sound_rows(
     if len(leaps) and len(leaps) < len(t) / 4:
         edges = np.r_[-1, leaps, len(t) - 1]
         lonely = edges[1:][np.diff(edges) == 1]
+        beyond = t[np.clip(lonely + [[-2], [2]], 0, len(t) - 1)] - t[lonely]
+        lonely = lonely[
+            ~((beyond != 0) & (np.abs(beyond) < lonely_s)).any(axis=0)
+        ]  # only beside one
         if len(lonely):
             keep = np.ones(len(t), bool)
             keep[lonely] = False
@@ -67,7 +71,7 @@ def _in_order(
     columns: list[np.ndarray], backward: np.ndarray, notes: list[str]
 ) -> list[np.ndarray]:
     t = columns[0]
-    if len(backward) > 10 * np.count_nonzero(t[1:] > t[:-1]):
+    if len(backward) > 10 * (1 + np.count_nonzero(t[1:] > t[:-1])):
         notes.append("The rows were newest first.")
         columns = [column[::-1].copy() for column in columns]
         t = columns[0]

@@ -77,8 +77,10 @@ def helpers_in(table: Table) -> dict[str, Column]:
     for column in table.columns:
         coded = re.search(r"action|^(touch )?event( type)?$|^(phase|type|state)$", column.words)
         if coded or (column.cells.dtype == pl.String and not column.is_numeric):
-            actions = _actions(column.cells)
-            if (actions == MOVE).sum() >= (actions == DOWN).sum() > 0 and actions.mean() > 1:  # type: ignore[operator]
+            actions = _actions(column.cells).drop_nulls()
+            after_down = actions.filter(actions.shift(1) == DOWN)
+            # Unlike a label, such as "walking down", a down does not last.
+            if 2 * (after_down == DOWN).sum() < len(after_down):
                 return found | {"action": column}
     return found
 
@@ -128,9 +130,8 @@ def points(t: np.ndarray, loaded: dict[str, np.ndarray], notes: list[str]) -> pl
         lifted = before.is_in([float(UP), float(CANCEL)])
         # Moves after an up are a stroke whose down was lost or, if no up follows, hovering.
         begins = (action == DOWN) | (lifted & (pl.col("t").diff().over(finger).ne_missing(0)))
-        rows = rows.with_columns(begins=begins).with_columns(
-            stroke=pl.when("begins").then(pl.col("begins").cum_sum()).forward_fill().over(finger)
-        )
+        rows = rows.with_columns(stroke=pl.when(begins).then(begins.cum_sum()))
+        rows = rows.with_columns(pl.col("stroke").forward_fill().over(finger))
         rows = rows.filter((action != MOVE).any().over("stroke"))
     else:
         notes.append(
