@@ -8,7 +8,7 @@ from numba import njit
 from stillyou.packing import Tree
 from stillyou.recording import COLUMNS, Kind, Recording
 from stillyou.signals.base import Samples
-from stillyou.signals.touch.features import FEATURES, WAVE_POINTS, describe
+from stillyou.signals.touch.features import describe
 from stillyou.signals.touch.quality import MOST_ROWS, REASONS, SWIPE, judge
 
 SHORTEST_STEP_S = 0.0115  # faster screens are thinned to the rate that the models learned from
@@ -42,9 +42,7 @@ class SwipeCutter:
         verdicts = judge(rows, edges)
         swipes = verdicts == SWIPE
         firsts, stops = edges[:-1][swipes], edges[1:][swipes]
-        waves = np.empty((len(firsts), WAVE_POINTS, 3), np.float32)
-        features = np.empty((len(firsts), FEATURES), np.float32)
-        group = describe(rows, firsts, stops, waves, features)
+        waves, features, group = describe(rows, firsts, stops)
         reason = REASONS[verdicts[~swipes][-1]] if len(firsts) < len(verdicts) else ""
         return Samples(
             Kind.TOUCH, rows[firsts, 0], rows[stops - 1, 0], waves, features, group, reason
