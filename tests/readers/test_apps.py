@@ -258,7 +258,8 @@ def apple_watch(keys, hertz, decimal=".", quote=""):
     name, born, recorded, rate, lead, unit = keys.split("|")
     header = (
         f'{name},Jane Roe\n{born},"1990-01-02"\n{recorded},2024-03-16 13:00:00 +0100\n'
-        f'Device,"Watch6,7"\n{rate},{quote}511{decimal}5 {hertz}{quote}\n\n\n{lead},{lead} I\n{unit},µV\n'
+        f'Device,"Watch6,7"\n{rate},{quote}511{decimal}5 {hertz}{quote}\n\n\n'
+        f"{lead},{lead} I\n{unit},µV\n"
     )
     values = [quote + f"{it:.3f}".replace(".", decimal) + quote for it in MV * 1000]
     return text(header, values)

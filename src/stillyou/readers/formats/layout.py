@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import median_high
@@ -172,7 +173,9 @@ def _full_names(rows: dict[int, list[str]], header: int, width: int) -> tuple[li
         names = rows[header]
     groups = rows.get(header - 1, [])
     if len(set(names)) < len(names) and 1 < len(groups) <= len(names):
-        spread = accumulate(groups + [""] * len(names), lambda last, group: group or last)
+        spread: Iterable[str] = accumulate(
+            groups + [""] * len(names), lambda last, group: group or last
+        )
         names = [f"{group} {name}" for group, name in zip(spread, names, strict=False)]
     last = header
     while (below := rows.get(last + 1)) and not any(map(is_value, below)):

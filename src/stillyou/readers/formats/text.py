@@ -34,7 +34,7 @@ class Text:
     def blocks(self, characters: int, skip_lines: int = 0) -> Iterator[str]:
         """Runs of whole lines, from the start. Only a line past the limit is ever cut."""
         self.file.seek(0)
-        text = io.TextIOWrapper(self.file, self.encoding, errors="replace")  # type: ignore[type-var]
+        text = io.TextIOWrapper(self.file, self.encoding, errors="replace")
         try:
             for _ in range(skip_lines):
                 text.readline()

@@ -51,7 +51,7 @@ class Plan:
             raw = Recording(kind, t, np.column_stack([loaded.pop(axis) for axis in "xyz"]))
             unit = gait.unit_of(self.candidate, raw, self.options, notes)
             values = raw.values * gait.ms2_per(unit)
-            if self.candidate.gravity and not gait.has_gravity(replace(raw, values=values)):
+            if self.candidate.gravity and not gait.unit_by_gravity(values, raw.rate_hz) == "m/s2":
                 values = values + self._gravity(self.candidate.gravity, t, notes)
         elif kind == Kind.ECG:
             values = loaded["ecg"][:, None]

@@ -31,7 +31,7 @@ def candidates(tables: list[Table]) -> list[Candidate]:
         if it.sensor in (Sensor.GRAVITY, Sensor.OTHER):
             continue
         named = it.sensor != Sensor.UNKNOWN
-        unit = None if it.sensor == Sensor.LINEAR else _unit_by_gravity(_sample(it))
+        unit = None if it.sensor == Sensor.LINEAR else unit_by_gravity(_sample(it))
         beside = [other for other in gravities if other.table is it.table] or apart
         gravity = beside[0] if named and not unit and len(beside) == 1 else None
         words = f"{it.table.title} {it.columns['x'].words}".lower()
@@ -90,7 +90,7 @@ def _unnamed_triples(table: Table) -> list[list[Column]]:
         for triple in triples
         if all(sensor_of(it.words) != Sensor.UNKNOWN for it in triple)
         or (len(triples) == 1 and not any(it.name.is_known for it in triple))
-        or _unit_by_gravity(np.column_stack([it.sample for it in triple])) in ("g", "m/s2")
+        or unit_by_gravity(np.column_stack([it.sample for it in triple])) in ("g", "m/s2")
     ]
 
 
@@ -108,7 +108,7 @@ def _steady_and_moving(xyz: np.ndarray, rate_hz: float) -> tuple[float, float]:
     return float(steady), float(np.quantile(np.sqrt(windows.var(axis=1).sum(axis=1)), 0.9))
 
 
-def _unit_by_gravity(xyz: np.ndarray, rate_hz: float = 100) -> str | None:
+def unit_by_gravity(xyz: np.ndarray, rate_hz: float = 100) -> str | None:
     """The unit in which the steady part of the signal is one g."""
     xyz = xyz[np.isfinite(xyz).all(axis=1)]
     steady, _ = _steady_and_moving(xyz, rate_hz)
@@ -135,7 +135,7 @@ def unit_of(candidate: Candidate, raw: Recording, options: Options, notes: list[
     labels = listed(it.label for it in columns)
     declared = columns[0].name.unit or candidate.table.facts.unit
     measured = (
-        None if candidate.sensor == Sensor.LINEAR else _unit_by_gravity(raw.values, raw.rate_hz)
+        None if candidate.sensor == Sensor.LINEAR else unit_by_gravity(raw.values, raw.rate_hz)
     )
     if declared in MS2_PER:
         if measured and not 0.5 < ms2_per(measured) / ms2_per(declared) < 2:

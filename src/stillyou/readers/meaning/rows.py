@@ -29,7 +29,7 @@ def sound_rows(
     if len(leaps) and len(leaps) < len(t) / 4:
         edges = np.r_[-1, leaps, len(t) - 1]
         lonely = edges[1:][np.diff(edges) == 1]
-        beyond = t[np.clip(lonely + [[-2], [2]], 0, len(t) - 1)] - t[lonely]
+        beyond = t[np.clip(np.add.outer([-2, 2], lonely), 0, len(t) - 1)] - t[lonely]
         lonely = lonely[
             ~((beyond != 0) & (np.abs(beyond) < lonely_s)).any(axis=0)
         ]  # only beside one
@@ -49,7 +49,7 @@ def _kept(columns: list[np.ndarray], keep: np.ndarray) -> list[np.ndarray]:
     count = 0
     for start in range(0, len(keep), BLOCK_ROWS):
         block = slice(start, start + BLOCK_ROWS)
-        stop = count + np.count_nonzero(keep[block])
+        stop = count + int(np.count_nonzero(keep[block]))
         for column in columns:
             column[count:stop] = column[block][keep[block]]
         count = stop
@@ -116,5 +116,6 @@ def _restarts(columns: list[np.ndarray], backward: np.ndarray) -> list[int]:
         rows = pl.DataFrame({str(place): column[span] for place, column in enumerate(columns)})
         fresh = np.flatnonzero(rows.select(pl.struct(pl.all()).is_first_distinct()).to_series())
         part = np.searchsorted(far, span.start + fresh, "right")
-        interleaved += np.count_nonzero(np.diff(part[np.argsort(t[span][fresh], kind="stable")]))
+        in_time_order = part[np.argsort(t[span][fresh], kind="stable")]
+        interleaved += int(np.count_nonzero(np.diff(in_time_order)))
     return far.tolist() if interleaved > 4 * (len(far) + 1) else []
