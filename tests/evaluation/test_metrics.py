@@ -76,7 +76,7 @@ def test_what_the_counts_cannot_support_is_refused():
         metrics.actions_per_lock([100, 200], [0, 0])
     with pytest.raises(TooFewTrials, match="hourly"):
         metrics.false_locks_per_hour([1], [30])
-    with pytest.raises(TooFewTrials, match="3 people"):
+    with pytest.raises(TooFewTrials, match="5 people"):
         metrics.eer_interval([1, 0], [0, 0], [0, 1])
     with pytest.raises(StillYouError, match="impostor score 2 is NaN"):
         metrics.eer([1], [0, math.nan])

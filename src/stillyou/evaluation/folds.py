@@ -16,7 +16,7 @@ from stillyou.model import Model
 from stillyou.recording import Recording
 from stillyou.signals import Samples, samples_of
 from stillyou.signals.fingerprints import marks_of
-from stillyou.training import train_on_samples
+from stillyou.training import LEAST_PEOPLE, train_on_samples
 
 FOLDS = 4
 SHARED_MARKS = 8  # a few seconds of the same signal; chance gives fewer
@@ -77,7 +77,8 @@ def train_folds(
         models = each(_trained, tasks)
     except NotEnoughSignal as error:
         raise NotEnoughSignal(
-            f"{error}, beside those being tested: add a population, or use the shipped model"
+            f"{error}, beside those being tested: add a population (--population PATH), "
+            "or use the shipped model (--training shipped)"
         ) from None
     return [Fold(tuple(group), model) for group, model in zip(groups, models, strict=True)]
 
@@ -132,5 +133,5 @@ def _marks(recordings: Sequence[Recording]) -> set[int]:
 
 def _trained(people: Mapping[str, Sequence[Samples]], methods: Sequence[str | Method]) -> Model:
     if not people:
-        raise NotEnoughSignal("training needs people, and this has none")
+        raise NotEnoughSignal(f"training needs {LEAST_PEOPLE} people, and this has none")
     return train_on_samples(people, methods=methods)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import polars as pl
 from joblib import effective_n_jobs
@@ -29,8 +29,6 @@ from stillyou.profile import FALSE_ACCEPT_RATE
 from stillyou.recording import Kind
 
 MOST_SCORES = 50_000_000
-
-_T = TypeVar("_T")
 
 
 def evaluate(
@@ -157,7 +155,7 @@ def _figures(protocol: str, trials: pl.DataFrame) -> figures.Figures:
     return PROTOCOLS[protocol].figures(trials)
 
 
-def _listed(given: _T | Iterable[_T], what: str) -> list[Any]:
+def _listed(given: object, what: str) -> list[Any]:
     listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not listed:
         raise StillYouError(f"give at least one {what}")

@@ -57,7 +57,7 @@ def histograms(figure: Figure, rows: Rows) -> None:
 
 
 def errors_over_time(figure: Figure, rows: Rows) -> None:
-    """What `verify` answered, in periods that hold about the same number of the owners' probes."""
+    """What `verify` answered, in periods that hold about the same number of trials."""
     everything = pl.concat([row.trials for row in rows.values()])
     if "progress" in everything:
         clock, label = pl.col("progress") * 100, "% of the way through the stream"
@@ -65,8 +65,8 @@ def errors_over_time(figure: Figure, rows: Rows) -> None:
         clock, label = pl.col("days"), "days since enrollment"
     else:
         clock, label = pl.col("probe") + 1, "probes since enrollment"
-    moments = everything.filter(GENUINE).select(clock).to_numpy()
-    edges = np.unique(np.quantile(moments, np.arange(1, PERIODS) / PERIODS)) if len(moments) else []
+    moments = everything.select(clock).to_numpy()
+    edges = np.unique(np.quantile(moments, np.arange(1, PERIODS) / PERIODS))
     period = pl.sum_horizontal(0, *(clock > edge for edge in edges)).alias("period")
     panels = [
         ("Owners not accepted", GENUINE, ~pl.col("accepted")),

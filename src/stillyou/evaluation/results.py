@@ -124,7 +124,7 @@ class Evaluation:
     def _cell(self, figure: Figure | None) -> str:
         if figure is None or figure.person is None:
             return str(figure or "")
-        return f"{figure}, person {self.people[figure.person]}"
+        return f"{figure} for {self.people[figure.person]!r}"
 
     def _as_dict(self, row: Row) -> dict[str, Any]:
         figures = row.figures.items()

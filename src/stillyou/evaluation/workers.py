@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import scipy.linalg  # noqa: F401  (only a BLAS that is loaded can be held to one thread)
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from threadpoolctl import threadpool_limits
 
 from stillyou.errors import StillYouError
@@ -25,7 +25,13 @@ def using(workers: int | None = None, cluster: str | None = None) -> Iterator[No
         raise StillYouError(f"workers must be from 1 to {MOST_WORKERS}")
     if cluster is None:
         with parallel_config("loky", n_jobs=workers or -1, inner_max_num_threads=1):
-            yield
+            # The processes start and import while the caller reads its data.
+            idle = (delayed(_alone)(int, ()) for _ in range(effective_n_jobs(None)))
+            starting = Parallel(max_nbytes=None, return_as="generator")(idle)
+            try:
+                yield
+            finally:
+                list(starting)
         return
     try:
         from distributed import Client

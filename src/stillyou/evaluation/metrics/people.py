@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from stillyou.evaluation.metrics.rates import LEAST_ERRORS, TooFewTrials, checked, crossing
 
 RESAMPLES = 500
-LEAST_PEOPLE = 3
+LEAST_PEOPLE = 5
 THRESHOLDS = 1024  # of each kind of score: the EER of a resample is found to within 0.1 points
 
 Interval = tuple[float, float]
