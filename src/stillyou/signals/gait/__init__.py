@@ -3,16 +3,16 @@
 from stillyou.recording import Kind
 from stillyou.signals.base import Signal, Tuning
 from stillyou.signals.gait.cutter import HOP_S, GaitCutter
-from stillyou.signals.gait.features import GRAVITY_FEATURES
+from stillyou.signals.gait.spectra import GRAVITY_FEATURES
 
 SIGNAL = Signal(
     kind=Kind.GAIT,
     cutter=GaitCutter,
     unit="s of walking",
     units_per_sample=HOP_S,
-    probe_samples=6,
+    probe_samples=8,
     least_to_verify=1,
     least_to_enroll=10,
-    tuning=Tuning(dimensions=128, shrinkage=0.1, visit_weight=1.0),
+    tuning=Tuning(dimensions=400, shrinkage=0.05, visit_weight=0.5),
     optional_features=GRAVITY_FEATURES,
 )

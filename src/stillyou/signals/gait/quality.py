@@ -1,0 +1,137 @@
+"""Tells walking from all else that an accelerometer feels, and says what it was instead."""
+
+from __future__ import annotations
+
+import numpy as np
+from numba import njit
+
+WAVE_RATE_HZ = 20
+
+WALKING, STILL, HANDLED, MECHANICAL, RUNNING, NO_RHYTHM = range(6)
+REASONS = {
+    STILL: "not walking: the phone is at rest (or the values are not in m/s²)",
+    HANDLED: "not walking: the phone is being turned or handled; put it in a pocket and walk",
+    MECHANICAL: "not walking: the motion is a plain swing, as a machine makes it",
+    RUNNING: "running, not walking: slow to a walk",
+    NO_RHYTHM: "not walking: the motion has no rhythm of steps; walk on steadily",
+}
+
+# Strengths are root mean squares in m/s². A slow walk is above 1.2 at the belt.
+LEAST_STRENGTH = 0.8
+LEAST_UNEVEN_STRENGTH = 2.0
+LEAST_RUNNING_STRENGTH = 8.0
+MOST_STRENGTH = 22.0
+
+# In rows at `WAVE_RATE_HZ`.
+SHORTEST_STRIDE, LONGEST_RUNNING_STRIDE, LONGEST_STRIDE = 12, 17, 33
+
+
+@njit(cache=True)
+def judge(windows: np.ndarray) -> np.ndarray:
+    """`WALKING`, or a key of `REASONS`, for each window of (n, 3, rows) at `WAVE_RATE_HZ`."""
+    verdicts = np.empty(len(windows), np.int64)
+    for index in range(len(windows)):
+        verdicts[index] = _verdict(windows[index])
+    return verdicts
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _verdict(xyz: np.ndarray) -> int:
+    motion = _centered(xyz)
+    power = _power(motion)
+    if power < LEAST_STRENGTH**2:
+        return STILL
+    # Over most of a second, steps cancel out and a change of tilt remains.
+    if power > MOST_STRENGTH**2 or _power(_averaged(motion, 16)) > 0.22 * power:
+        return HANDLED
+    slope = _changes(motion, 1)
+    bend = _changes(slope, 1)
+    # A sine loses as much from its slope to its bend as from itself to its slope.
+    if _power(bend) * power < 1.2 * _power(slope) ** 2 or _is_along_one_line(motion):
+        return MECHANICAL
+    steps = _changes(_averaged(motion, 3), 3)
+    if power > LEAST_RUNNING_STRENGTH**2 and _rhythm(steps, LONGEST_RUNNING_STRIDE) > 0.6:
+        return RUNNING
+    rhythm = _rhythm(steps, LONGEST_STRIDE)
+    if rhythm > 0.7:
+        return WALKING
+    # On stairs and in turns no stride repeats the last one well, but the heels still strike.
+    if rhythm > 0.2 and power > LEAST_UNEVEN_STRENGTH**2 and _has_footfalls(bend, steps):
+        return WALKING
+    return NO_RHYTHM
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _rhythm(steps: np.ndarray, longest: int) -> float:
+    """The best correlation of the motion with itself a stride later."""
+    rows, best = steps.shape[1], 0.0
+    energy = np.cumsum(_squares(steps))
+    for lag in range(SHORTEST_STRIDE, longest + 1):
+        echo = 0.0
+        for axis in range(3):
+            early, late = steps[axis, : rows - lag], steps[axis, lag:]
+            for row in range(len(early)):
+                echo += early[row] * late[row]
+        energies = energy[rows - lag - 1] * (energy[-1] - energy[lag - 1])
+        best = max(best, echo / np.sqrt(energies + 1e-9))
+    return best
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _has_footfalls(bend: np.ndarray, steps: np.ndarray) -> bool:
+    """Jolts stand out, as they do not in noise, and go on through each third of the window."""
+    jolts, energy = _squares(bend), _squares(steps)
+    thirds = energy[: len(energy) // 3 * 3].reshape(3, -1).sum(axis=1)
+    return jolts.mean() > 1.42 * np.sqrt(jolts).mean() ** 2 and thirds.min() > 0.1 * thirds.mean()
+
+
+@njit(cache=True, fastmath=True)
+def _is_along_one_line(motion: np.ndarray) -> bool:
+    squared_spread = 0.0
+    for a, b in np.ndindex(3, 3):
+        covariance = 0.0
+        for row in range(motion.shape[1]):
+            covariance += motion[a, row] * motion[b, row]
+        squared_spread += (covariance / motion.shape[1]) ** 2
+    return squared_spread > 0.95 * _power(motion) ** 2
+
+
+@njit(cache=True, fastmath=True)
+def _centered(xyz: np.ndarray) -> np.ndarray:
+    motion = np.empty(xyz.shape)
+    for axis in range(3):
+        mean = xyz[axis].mean()
+        for row in range(xyz.shape[1]):
+            motion[axis, row] = xyz[axis, row] - mean
+    return motion
+
+
+@njit(cache=True, fastmath=True)
+def _averaged(motion: np.ndarray, rows: int) -> np.ndarray:
+    means = np.empty((3, motion.shape[1] - rows + 1))
+    for axis in range(3):
+        total = motion[axis, : rows - 1].sum()
+        for row in range(means.shape[1]):
+            total += motion[axis, row + rows - 1]
+            means[axis, row] = total / rows
+            total -= motion[axis, row]
+    return means
+
+
+@njit(cache=True, fastmath=True)
+def _changes(motion: np.ndarray, rows: int) -> np.ndarray:
+    changes = np.empty((3, motion.shape[1] - rows))
+    for axis in range(3):
+        for row in range(changes.shape[1]):
+            changes[axis, row] = motion[axis, row + rows] - motion[axis, row]
+    return changes
+
+
+@njit(cache=True, fastmath=True)
+def _squares(motion: np.ndarray) -> np.ndarray:
+    return motion[0] ** 2 + motion[1] ** 2 + motion[2] ** 2
+
+
+@njit(cache=True, fastmath=True)
+def _power(motion: np.ndarray) -> float:
+    return _squares(motion).mean()
