@@ -7,7 +7,8 @@ import numpy as np
 from stillyou.recording import Kind, Recording
 from stillyou.signals import Samples
 from stillyou.signals.gait.cutter import LONGEST_STEP_S
-from stillyou.signals.gait.features import RATE_HZ, describe
+from stillyou.signals.gait.quality import WAVE_RATE_HZ
+from stillyou.signals.gait.spectra import describe
 from stillyou.signals.grid import Grid
 
 WINDOW = 40
@@ -19,8 +20,8 @@ BLOCKS = 3
 def windows_of(recording: Recording) -> np.ndarray:
     """Shape (n, 40, 3), by the order of the rows alone. A faster sensor is first made 20 Hz."""
     values = recording.values
-    if recording.rate_hz > 1.4 * RATE_HZ:
-        grid = Grid.start(RATE_HZ, LONGEST_STEP_S, 3)
+    if recording.rate_hz > 1.4 * WAVE_RATE_HZ:
+        grid = Grid.start(WAVE_RATE_HZ, LONGEST_STEP_S, 3)
         runs = grid.push(recording.t, values) + grid.finish()
         values = np.concatenate([values[:0], *(run.values for run in runs)])
     return values[: len(values) // WINDOW * WINDOW].reshape(-1, WINDOW, 3).copy()
@@ -29,13 +30,13 @@ def windows_of(recording: Recording) -> np.ndarray:
 def samples_by_order(recording: Recording) -> Samples:
     """The paper's windows as the default method sees them. None is passed over for its quality."""
     windows = windows_of(recording)
-    edges_s = np.arange(len(windows) + 1) * WINDOW / RATE_HZ
+    edges_s = np.arange(len(windows) + 1) * WINDOW / WAVE_RATE_HZ
     return Samples(
         Kind.GAIT,
         edges_s[:-1],
         edges_s[1:],
         windows.astype(np.float32),
-        describe(windows)[0],
+        describe(windows, WAVE_RATE_HZ),
         np.zeros(len(windows), np.int64),
         device=recording.device,
         day=recording.started.date() if recording.started else None,
