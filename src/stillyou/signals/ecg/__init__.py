@@ -23,7 +23,7 @@ SIGNAL = Signal(
     unit="s of ECG",
     units_per_sample=1.0,
     probe_samples=10,
-    least_to_verify=2,
+    least_to_verify=3,
     least_to_enroll=8,
     tuning=Tuning(dimensions=35, shrinkage=0.1, visit_weight=5.0),
 )

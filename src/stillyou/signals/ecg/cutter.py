@@ -46,13 +46,20 @@ class Beats(NamedTuple):
 class BeatFinder:
     """Keeps the last seconds of the trace since the last gap, and how far they were searched."""
 
+    tail: np.ndarray
+    origin_s: float
+    dropped: int
+    """The cells that have left the tail since the gap."""
+    memory: np.ndarray
+    progress: np.ndarray
+
     def __init__(self, state: Tree | None = None) -> None:
         self.grid = Grid.start(RATE_HZ, LONGEST_STEP_S, 1, state and state["grid"])
         self.too_sparse = False
         if state is None:
             self._begin(0.0, 0.0)
         else:
-            self.tail, self.origin_s, self.dropped = state["tail"], *state["position"]
+            self.tail, (self.origin_s, self.dropped) = state["tail"], state["position"]
             self.memory, self.progress = state["memory"].copy(), state["progress"].copy()
 
     def state(self) -> Tree:
@@ -79,7 +86,7 @@ class BeatFinder:
     @property
     def misses_heartbeat(self) -> bool:
         """There has been time to find a beat, and none was."""
-        return bool(len(self.tail) - max(self.progress[1], 0) > LONG_WAIT + 2 * MARGIN)
+        return bool(len(self.tail) - max(self.progress[1], 0) > WINDOW + MARGIN)
 
     def _begin(self, origin_s: float, first_value: float) -> None:
         self.tail = np.zeros(MARGIN, np.float32)
@@ -137,7 +144,10 @@ class BeatCutter:
 
 
 def r_peaks_s(recording: Recording) -> np.ndarray:
-    """The times of all heartbeats, also those too odd or noisy to be samples."""
+    """The times of all heartbeats, also those too odd or noisy to be samples.
+
+    Each is that of the beat's sharpest deflection, which is S where S is deeper than R is tall.
+    """
     finder = BeatFinder()
     times = [beats.times_s(beats.places) for beats in finder.push(recording)]
     return np.concatenate([[], *times, *(beats.times_s(beats.places) for beats in finder.finish())])

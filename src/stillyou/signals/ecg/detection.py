@@ -26,6 +26,7 @@ _SLACK = 8  # how far apart the centers of two like bursts may lie in their shap
 
 _LEAST_HEIGHT = 0.3  # of the usual beat's
 _FLAT = 0.004  # of a burst's height
+_LEAST_BACKGROUND = 600
 _LEAST_CONTRAST = 2.5  # of the usual beat over the trace beside it
 _LEAST_SHARPNESS = 0.5  # QRS-band amplitude over the range of the trace
 _MOST_RISE = 0.8  # the change of level across a burst, over that range
@@ -59,21 +60,16 @@ def find_beats(
             break
         cursor, horizon = place + 1, max(horizon, wanted)
         opening = min(horizon, stop) - WINDOW
-        first = np.searchsorted(places, opening)
-        beyond = np.searchsorted(places, horizon)
+        first, beyond = np.searchsorted(places, np.array([opening, horizon]))
         ranked = _rank(heights, first, beyond, tallest)
-        if ranked < 2:
-            continue
-        # Even a slow heart beats this often in the window, so an artifact does not set the level.
-        usual = heights[tallest[min(ranked - 1, 2 if following else 1)]]
-        least = _LEAST_HEIGHT * usual
-        if heights[burst] < (2 * least if place - last < _T_WAVE else least):
-            continue
         repeated = _repeated(trace, band, places, heights, contrasts, tallest[:ranked], following)
         background = energy[max(opening, MARGIN // 2) : min(horizon, stop)]
-        quiet = _count_below(background, repeated / _LEAST_OVER_MEDIAN[int(following)])
-        flat = _count_below(background, _FLAT * repeated)  # saturation is no quiet background
-        if 2 * (quiet - flat) <= len(background) - flat:
+        if not _stands_out(repeated, background, _LEAST_OVER_MEDIAN[int(following)]):
+            continue
+        # Not the tallest burst, so that an artifact or an ectopic beat does not set the level.
+        usual = max(heights[tallest[min(ranked - 1, 2 if following else 1)]], repeated / 2)
+        least = _LEAST_HEIGHT * usual
+        if heights[burst] < (2 * least if place - last < _T_WAVE else least):
             continue
         found = 0
         for other in range(beyond - 1, first - 1, -1):
@@ -133,6 +129,14 @@ def _bursts(
             count += 1
         cell += ahead
     return places[:count], heights[:count], contrasts[:count]
+
+
+@njit(cache=True)
+def _stands_out(height: float, background: np.ndarray, factor: float) -> bool:
+    """Over the median of the background, leaving out where the sensor was flat or saturated."""
+    flat = _count_below(background, _FLAT * height)
+    quiet, alive = _count_below(background, height / factor) - flat, len(background) - flat
+    return 2 * quiet > max(alive, _LEAST_BACKGROUND)
 
 
 @njit(cache=True)
