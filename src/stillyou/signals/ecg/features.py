@@ -1,4 +1,4 @@
-"""Describes a beat by the shapes of its QRS complex, P wave and T wave, each at its own scale.
+"""Describes a beat by the shapes of its waves and the segments between, each at its own scale.
 
 From day to day the waves' sizes change more than their shapes, and one often changes alone, so
 shape and size are kept apart. Lengths count cells of 4 ms from the R peak.
@@ -13,9 +13,10 @@ R_INDEX = 62
 WAVE_CELLS = 167
 
 _OFFSETS = np.r_[-55:-16:3, -16:16, 16:92:3].astype(np.float64)
-_QRS = np.flatnonzero(abs(_OFFSETS) <= 16)
-_P = np.flatnonzero(_OFFSETS <= -14)
-_T = np.flatnonzero(_OFFSETS >= 15)
+_P, _PQ, _QRS, _ST, _T = (
+    np.flatnonzero((first <= _OFFSETS) & (last >= _OFFSETS))
+    for first, last in [(-55, -14), (-28, -5), (-16, 16), (8, 34), (15, 92)]
+)
 _P_TILT = _OFFSETS[_P] - _OFFSETS[_P].mean()  # the last T wave leaves a slope under the P wave
 _P_TILT /= np.linalg.norm(_P_TILT)
 
@@ -25,12 +26,12 @@ _P_EXPONENT, _T_EXPONENT = 0.1, 0.5
 _USUAL_INTERVAL = 200
 
 # A wave much smaller than this share of the beat is mostly noise, and is not blown up.
-_P_FLOOR, _T_FLOOR = 0.05, 0.1
+_FLOOR, _T_FLOOR = 0.05, 0.1
 
-_QRS_END = 2 * len(_QRS) + 1
-_P_END = _QRS_END + 2 * len(_P) + 1
-FEATURES = _P_END + len(_T) + 2
-QRS_COLUMNS, P_COLUMNS, T_COLUMNS = slice(_QRS_END), slice(_QRS_END, _P_END), slice(_P_END, None)
+QRS_COLUMNS = slice(0, 2 * len(_QRS) + 1)
+P_COLUMNS = slice(QRS_COLUMNS.stop, QRS_COLUMNS.stop + 2 * len(_P) + 1)
+T_COLUMNS = slice(P_COLUMNS.stop, P_COLUMNS.stop + len(_T) + 2)
+FEATURES = T_COLUMNS.stop + len(_PQ) + 1 + len(_ST) + 1
 
 
 @njit(cache=True)
@@ -71,21 +72,21 @@ def _read(trace: np.ndarray, peak: int, nudge: float, pace: float, scale: float)
 
 @njit(cache=True)
 def _write(beat: np.ndarray, pace: float, row: np.ndarray) -> None:
+    """Fills a row of features: QRS, P, T with the heart rate, then the PQ and ST segments."""
     beat -= beat.mean()
     beat /= _norm(beat)
-    qrs, p_wave, t_wave = _centered(beat, _QRS), _centered(beat, _P), _centered(beat, _T)
+    qrs, p_wave = _centered(beat, _QRS), _centered(beat, _P)
     slope = qrs[1:] - qrs[:-1]
     size, steepness, curvature = _norm(qrs), _norm(slope), _norm(slope[1:] - slope[:-1])
-    level_p = p_wave - _P_TILT * (p_wave * _P_TILT).sum()
-    p_size, t_size = np.hypot(_norm(level_p), _P_FLOOR), np.hypot(_norm(t_wave), _T_FLOOR)
 
-    end = _put(row, 0, qrs, size)
-    end = _put(row, end, slope, steepness)
-    row[end], row[end + 1] = np.log(steepness / size), np.log(curvature / steepness)
-    end = _put(row, _QRS_END, p_wave, size)
-    row[_put(row, end, level_p, p_size)] = np.log(p_size / size)
-    end = _put(row, _P_END, t_wave, t_size)
-    row[end], row[end + 1] = np.log(t_size / size), np.log(pace)
+    rest = _put(_put(row, qrs, size), slope, steepness)
+    rest[0], rest[1] = np.log(steepness / size), np.log(curvature / steepness)
+    rest = _put(rest[2:], p_wave, size)
+    rest = _put_shape(rest, p_wave - _P_TILT * (p_wave * _P_TILT).sum(), _FLOOR, size)
+    rest = _put_shape(rest, _centered(beat, _T), _T_FLOOR, size)
+    rest[0] = np.log(pace)
+    rest = _put_shape(rest[1:], _centered(beat, _PQ), _FLOOR, size)
+    _put_shape(rest, _centered(beat, _ST), _FLOOR, size)
 
 
 @njit(cache=True)
@@ -95,10 +96,20 @@ def _centered(beat: np.ndarray, cells: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True)
-def _put(row: np.ndarray, first: int, values: np.ndarray, size: float) -> int:
+def _put(row: np.ndarray, values: np.ndarray, size: float) -> np.ndarray:
+    """Writes values in units of `size`, and gives the rest of the row."""
     for cell, value in enumerate(values):
-        row[first + cell] = value / size
-    return first + len(values)
+        row[cell] = value / size
+    return row[len(values) :]
+
+
+@njit(cache=True)
+def _put_shape(row: np.ndarray, part: np.ndarray, floor: float, qrs_size: float) -> np.ndarray:
+    """Writes a part at its own scale, then its size, and gives the rest of the row."""
+    size = np.hypot(_norm(part), floor)
+    rest = _put(row, part, size)
+    rest[0] = np.log(size / qrs_size)
+    return rest[1:]
 
 
 @njit(cache=True)
