@@ -42,17 +42,20 @@ class Channel(IntEnum):
 
 
 _COUNT = len(Channel)
-
-# The Gaussian blur in seconds, and whether the slope is taken, of each filtered copy.
-_FILTERS = (0, False), (0.014, True), (0.03, False), (0.022, True), (0.075, False), (0.085, True)
+_REACH = 10  # cells that a filter spans on either side
 
 
-def channels_of(windows: np.ndarray, rate_hz: float) -> tuple[np.ndarray, np.ndarray]:
-    """(n, channels, times) at `RATE_HZ` from (n, rows, 3), and which windows hold gravity."""
-    filters = _filters(windows.shape[1], rate_hz)
-    copies = np.ascontiguousarray(windows.transpose(0, 2, 1), np.float32) @ filters
-    copies = copies.reshape(len(windows), 3, len(_FILTERS), -1)
-    return _channels(copies, taper(copies.shape[3]))
+def _kernel(blur_s: float, slope: bool) -> np.ndarray:
+    offsets = np.arange(-_REACH, _REACH + 1)
+    bell = np.exp(-((offsets / RATE_HZ / blur_s) ** 2) / 2)
+    bell[bell < 0.01] = 0
+    return offsets * bell / (offsets**2 @ bell) if slope else bell / bell.sum()
+
+
+# Each axis is filtered into six copies: as it is, smooth and slow, each followed by its slope.
+_RAW, _RAW_SLOPE, _SMOOTH, _SMOOTH_SLOPE, _SLOW, _SLOW_SLOPE = range(6)
+_BLURS_S = 0.001, 0.014, 0.03, 0.022, 0.075, 0.085
+_KERNELS = np.array([_kernel(s, copy % 2 == 1) for copy, s in enumerate(_BLURS_S)], np.float32)
 
 
 @cache
@@ -62,85 +65,101 @@ def taper(length: int) -> np.ndarray:
     return (weights / weights.sum()).astype(np.float32)
 
 
-@cache
-def _filters(rows: int, rate_hz: float) -> np.ndarray:
-    """One matrix that resamples and filters, through the window's cosine series."""
-    duration_s = rows / rate_hz
-    speeds = np.pi * np.arange(rows)[:, None] / duration_s
-    series = np.cos(speeds * (np.arange(rows) + 0.5) / rate_hz).T * 2 / rows
-    series[:, 0] /= 2
-    phases = speeds * (np.arange(round(duration_s * RATE_HZ)) + 0.5) / RATE_HZ
-    waves = [
-        np.exp(-((speeds * blur_s) ** 2) / 2)
-        * (-np.sin(phases) * speeds / RATE_HZ if slope else np.cos(phases))
-        for blur_s, slope in _FILTERS
-    ]
-    return (series @ np.hstack(waves)).astype(np.float32)
-
-
-@njit(cache=True, fastmath=True, error_model="numpy")
-def _channels(copies: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    channels = np.empty((len(copies), _COUNT, len(weights)), np.float32)
-    gravity = np.empty(len(copies), np.bool_)
-    for index in range(len(copies)):
-        gravity[index] = _into_body_frame(copies[index], weights)
-        _combine(copies[index], channels[index])
+@njit(cache=True)
+def channels_of(windows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(n, channels, cells) from (n, 3, cells) at `RATE_HZ`, and which windows hold gravity."""
+    count, _, cells = windows.shape
+    channels = np.empty((count, _COUNT, cells), np.float32)
+    gravity = np.empty(count, np.bool_)
+    copies = np.empty((3, len(_KERNELS), cells), np.float32)
+    mirrored = np.empty(cells + 2 * _REACH, np.float32)
+    for index in range(count):
+        x = _filter(windows[index, 0], weights, mirrored, copies[0])
+        y = _filter(windows[index, 1], weights, mirrored, copies[1])
+        z = _filter(windows[index, 2], weights, mirrored, copies[2])
+        pull = _norm(x, y, z)
+        gravity[index] = pull >= LEAST_GRAVITY
+        if gravity[index]:
+            _into_body_frame(copies, weights, x / pull, y / pull, z / pull)
+        _combine(copies, channels[index])
     return channels, gravity
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
-def _into_body_frame(copies: np.ndarray, weights: np.ndarray) -> bool:
-    """Takes gravity out and turns the axes to up, forward and sideways, in place.
+@njit(cache=True, fastmath=True)
+def _filter(axis: np.ndarray, weights: np.ndarray, mirrored: np.ndarray, out: np.ndarray) -> float:
+    """Writes the filtered copies of an axis less its mean, and returns that mean."""
+    cells, mean = len(axis), np.float32(0)
+    for cell in range(cells):
+        mean += weights[cell] * axis[cell]
+    for place in range(len(mirrored)):
+        cell = abs(place - _REACH)
+        mirrored[place] = axis[min(cell, 2 * cells - 2 - cell)] - mean
+    for copy in range(len(_KERNELS)):
+        filtered = out[copy]
+        filtered[:] = 0
+        for tap in range(2 * _REACH + 1):
+            weight, shifted = _KERNELS[copy, tap], mirrored[tap:]
+            for cell in range(cells if weight else 0):
+                filtered[cell] += weight * shifted[cell]
+    return mean
 
-    A walker vaults over each leg like an upturned pendulum, braking while the load on it rises.
-    So the horizontal direction that goes with the rise of the vertical acceleration is the line
-    of travel, sign included, wherever the phone is carried.
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _into_body_frame(
+    copies: np.ndarray, weights: np.ndarray, ux: float, uy: float, uz: float
+) -> None:
+    """Turns the axes in place to up (`u`), forward (`f`) and sideways (`s`).
+
+    A walker vaults over each leg like an upturned pendulum, which ties braking and pushing off to
+    the rise and fall of the body. So the horizontal direction that goes with the slope of the
+    vertical acceleration is the line of travel, with a sign that holds from window to window.
     """
-    up, forward = np.zeros(3, np.float32), np.zeros(3, np.float32)
-    for axis in range(3):
-        for time in range(len(weights)):
-            up[axis] += weights[time] * copies[axis, 0, time]
-        for copy in range(0, len(_FILTERS), 2):
-            copies[axis, copy] -= up[axis]
-    if _normalize(up) < LEAST_GRAVITY:
-        return False
-    for time in range(len(weights)):
-        rise = _along(up, copies[:, 5, time]) * weights[time]
-        for axis in range(3):
-            forward[axis] += rise * copies[axis, 4, time]
-    forward -= _along(up, forward) * up
-    _normalize(forward)
-    ux, uy, uz = up
-    fx, fy, fz = forward
+    xs, ys, zs = copies[0], copies[1], copies[2]
+    fx = fy = fz = np.float32(0)
+    for cell in range(len(weights)):
+        rise = ux * xs[_SLOW_SLOPE, cell] + uy * ys[_SLOW_SLOPE, cell] + uz * zs[_SLOW_SLOPE, cell]
+        rise *= weights[cell]
+        fx += rise * xs[_SLOW, cell]
+        fy += rise * ys[_SLOW, cell]
+        fz += rise * zs[_SLOW, cell]
+    vertical = ux * fx + uy * fy + uz * fz
+    fx, fy, fz = fx - vertical * ux, fy - vertical * uy, fz - vertical * uz
+    length = _norm(fx, fy, fz) + np.float32(1e-12)
+    fx, fy, fz = fx / length, fy / length, fz / length
     sx, sy, sz = uy * fz - uz * fy, uz * fx - ux * fz, ux * fy - uy * fx
-    xs, ys, zs = copies[0].ravel(), copies[1].ravel(), copies[2].ravel()
-    for place in range(len(xs)):
-        x, y, z = xs[place], ys[place], zs[place]
-        xs[place] = ux * x + uy * y + uz * z
-        ys[place] = fx * x + fy * y + fz * z
-        zs[place] = sx * x + sy * y + sz * z
-    return True
+    for copy in range(len(xs)):
+        for cell in range(len(weights)):
+            x, y, z = xs[copy, cell], ys[copy, cell], zs[copy, cell]
+            xs[copy, cell] = ux * x + uy * y + uz * z
+            ys[copy, cell] = fx * x + fy * y + fz * z
+            zs[copy, cell] = sx * x + sy * y + sz * z
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
 def _combine(copies: np.ndarray, out: np.ndarray) -> None:
     up, forward, side = copies[0], copies[1], copies[2]
-    for time in range(out.shape[1]):
-        u, f, s = up[0, time], forward[0, time], side[0, time]
-        du, df, ds = up[1, time], forward[1, time], side[1, time]
-        mu, mf, ms = up[2, time], forward[2, time], side[2, time]
-        dmu, dmf, dms = up[3, time], forward[3, time], side[3, time]
-        now = out[:, time]
+    for cell in range(out.shape[1]):
+        u, f, s = up[_RAW, cell], forward[_RAW, cell], side[_RAW, cell]
+        du, df, ds = up[_RAW_SLOPE, cell], forward[_RAW_SLOPE, cell], side[_RAW_SLOPE, cell]
+        mu, mf, ms = up[_SMOOTH, cell], forward[_SMOOTH, cell], side[_SMOOTH, cell]
+        dmu, dmf, dms = (
+            up[_SMOOTH_SLOPE, cell],
+            forward[_SMOOTH_SLOPE, cell],
+            side[_SMOOTH_SLOPE, cell],
+        )
+        now = out[:, cell]
         now[Channel.JERK.value] = _norm(du, df, ds)
         now[Channel.SIZE.value] = _norm(u, f, s)
         now[Channel.SWING.value] = _norm(mu, mf, ms)
-        now[Channel.SWING_JERK.value] = _norm(up[5, time], forward[5, time], side[5, time])
+        now[Channel.SWING_JERK.value] = _norm(
+            up[_SLOW_SLOPE, cell], forward[_SLOW_SLOPE, cell], side[_SLOW_SLOPE, cell]
+        )
         twist = _norm(mf * dms - ms * dmf, ms * dmu - mu * dms, mu * dmf - mf * dmu)
         now[Channel.TWIST.value] = _root(twist)
         now[Channel.UP.value], now[Channel.FORWARD.value], now[Channel.SIDE.value] = u, f, s
         now[Channel.LEVEL.value] = np.sqrt(f * f + s * s)
         now[Channel.UP_SIZE.value], now[Channel.SIDE_SIZE.value] = abs(u), abs(s)
-        now[Channel.SIDE_SWAY.value] = _root(s * side[4, time])
+        now[Channel.SIDE_SWAY.value] = _root(s * side[_SLOW, cell])
         now[Channel.DIAGONAL.value] = _root(u * f)
         now[Channel.LOOP.value] = _root(u * df - f * du)
         now[Channel.RISING.value] = dmu / (abs(dmu) + np.float32(0.4))
@@ -148,24 +167,12 @@ def _combine(copies: np.ndarray, out: np.ndarray) -> None:
         now[Channel.SIDE_RINGING.value] = _root(_norm(s - ms, ds - dms, np.float32(0.1)))
 
 
-@njit(inline="always")
+@njit(fastmath=True, error_model="numpy")
 def _norm(x: float, y: float, z: float) -> float:
     return np.sqrt(x * x + y * y + z * z)
 
 
-@njit(inline="always")
+@njit(fastmath=True, error_model="numpy")
 def _root(value: float) -> float:
     """A signed square root, smooth at 0, so that the hardest step does not drown the others."""
     return value / np.sqrt(abs(value) + np.float32(0.05))
-
-
-@njit(inline="always")
-def _along(direction: np.ndarray, vector: np.ndarray) -> float:
-    return direction[0] * vector[0] + direction[1] * vector[1] + direction[2] * vector[2]
-
-
-@njit(inline="always")
-def _normalize(vector: np.ndarray) -> float:
-    length = np.sqrt(_along(vector, vector))
-    vector /= length + np.float32(1e-12)
-    return length

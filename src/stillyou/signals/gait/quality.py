@@ -80,9 +80,12 @@ def _rhythm(steps: np.ndarray, longest: int) -> float:
 @njit(cache=True, fastmath=True, error_model="numpy")
 def _has_footfalls(bend: np.ndarray, steps: np.ndarray) -> bool:
     """Jolts stand out, as they do not in noise, and go on through each third of the window."""
-    jolts, energy = _squares(bend), _squares(steps)
-    thirds = energy[: len(energy) // 3 * 3].reshape(3, -1).sum(axis=1)
-    return jolts.mean() > 1.42 * np.sqrt(jolts).mean() ** 2 and thirds.min() > 0.1 * thirds.mean()
+    usual_jolt = 0.0
+    for square in _squares(bend):
+        usual_jolt += np.sqrt(square) / bend.shape[1]
+    energy, third = _squares(steps), steps.shape[1] // 3
+    calmest = min(energy[:third].mean(), energy[third:-third].mean(), energy[-third:].mean())
+    return _power(bend) > 1.42 * usual_jolt**2 and calmest > 0.1 * energy.mean()
 
 
 @njit(cache=True, fastmath=True)
@@ -129,7 +132,10 @@ def _changes(motion: np.ndarray, rows: int) -> np.ndarray:
 
 @njit(cache=True, fastmath=True)
 def _squares(motion: np.ndarray) -> np.ndarray:
-    return motion[0] ** 2 + motion[1] ** 2 + motion[2] ** 2
+    squares = np.empty(motion.shape[1])
+    for row in range(len(squares)):
+        squares[row] = motion[0, row] ** 2 + motion[1, row] ** 2 + motion[2, row] ** 2
+    return squares
 
 
 @njit(cache=True, fastmath=True)

@@ -39,12 +39,20 @@ GRAVITY_FEATURES = int(_NEEDS_GRAVITY.sum()) * BANDS
 
 def describe(windows: np.ndarray, rate_hz: float) -> np.ndarray:
     """(n, FEATURES) from windows of shape (n, rows, 3), evenly sampled and 2 s or longer."""
-    channels, gravity = channels_of(windows, rate_hz)
+    axes = np.ascontiguousarray(windows.transpose(0, 2, 1), np.float32)
+    if rate_hz != RATE_HZ:
+        axes = axes @ _interpolation(axes.shape[2], rate_hz)
+    channels, gravity = channels_of(axes, taper(axes.shape[2]))
     fourier, bands = _bases(channels.shape[2])
     products = _products(channels @ fourier, _PAIRS)
     features = _compress(products @ bands, _PAIRS, _PLACES).reshape(len(windows), FEATURES)
     features[~gravity, -GRAVITY_FEATURES:] = np.nan
     return features
+
+
+def _interpolation(rows: int, rate_hz: float) -> np.ndarray:
+    places = np.linspace(0, rows - 1, round(rows * RATE_HZ / rate_hz))
+    return np.maximum(0, 1 - abs(np.arange(rows)[:, None] - places)).astype(np.float32)
 
 
 @cache
