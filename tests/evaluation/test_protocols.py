@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import polars as pl
 import pytest
@@ -188,3 +190,19 @@ def test_a_table_of_real_people_is_tested_by_its_roles(tmp_path):
 def test_bad_input_names_its_cause(options, message):
     with pytest.raises(StillYouError, match=message):
         evaluate(**{"data": crowd(), "methods": Pace(), "workers": 1, **options})
+
+
+@pytest.mark.parametrize("lacking", ["strangers", "usable probes"])
+def test_data_that_supports_few_figures_still_gets_a_report(lacking, tmp_path):
+    people = {f"p{n}": [visit(n, day, 30, device=f"d{n}") for day in range(3)] for n in range(3)}
+    if lacking == "usable probes":
+        taps = Recording.touch(np.arange(30), np.arange(30), np.ones((30, 2)))
+        people = {f"p{n}": [visit(n, 0, 30), taps, taps] for n in range(3)}
+    models = [stillyou.train(crowd(), methods=["default", Pace()])]
+    found = quickly(people, "all", models=models, report=tmp_path / "out.html")
+    json.dumps(found.to_dict(), allow_nan=False)
+    if lacking == "strangers":
+        assert found.row()["eer"] is None
+        assert "EER: there are no impostor scores" in (tmp_path / "out.html").read_text()
+    else:
+        assert (found.row()["unscored"], found.row()["false_rejects"]) == (1, 1)

@@ -29,6 +29,14 @@ TRAINING_HELP = (
     "What models are trained on: the other folds and any --population; the populations alone, so "
     "that DATA is a device never seen; or nothing, as the shipped ones are used."
 )
+PopulationsOption = Annotated[
+    list[Path] | None,
+    Option("--population", metavar="PATH", help="More people to train on. May be repeated."),
+]
+TrainingOption = Annotated[Literal["folds", "populations", "shipped"], Option(help=TRAINING_HELP)]
+SeedOption = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
+WorkersOption = Annotated[int | None, Option(min=1, help="Processes. Default: all cores.")]
+ClusterOption = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")]
 
 
 @reads_files
@@ -45,23 +53,16 @@ def evaluate(
         list[str] | None,
         Option("--policy", metavar="NAME", help="relaxed, balanced or strict. May be repeated."),
     ] = None,
-    populations: Annotated[
-        list[Path] | None,
-        Option("--population", metavar="PATH", help="More people to train on. May be repeated."),
-    ] = None,
-    training: Annotated[
-        Literal["folds", "populations", "shipped"], Option(help=TRAINING_HELP)
-    ] = "folds",
+    populations: PopulationsOption = None,
+    training: TrainingOption = "folds",
     models: ModelsOption = None,
     folds: Annotated[int, Option(help="The groups into which people are dealt.")] = 4,
     probe_size: Annotated[float, Option(help="Seconds, or strokes, in a probe.")] = 10,
     strangers: Annotated[int, Option(help="How many take each owner's device.")] = 5,
     false_accept_rate: Annotated[float, Option(help="What verify aims for.")] = 0.01,
-    seed: Annotated[int, Option(help="Deals the folds and draws the strangers.")] = 0,
-    workers: Annotated[int | None, Option(help="Processes. Default: all cores.")] = None,
-    cluster: Annotated[
-        str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")
-    ] = None,
+    seed: SeedOption = 0,
+    workers: WorkersOption = None,
+    cluster: ClusterOption = None,
     genuine: Annotated[
         Path | None, Option(metavar="FILE", help="Instead of DATA: anyone's genuine scores,")
     ] = None,
@@ -112,14 +113,16 @@ def evaluate(
             )
     else:
         raise StillYouError("give either DATA, or two score files: --genuine FILE --impostor FILE")
-    if as_json:
-        print_json(found.to_dict())
-    else:
-        _show(found)
-    if report:
-        found.save_report(report)
-    if scores:
-        found.save_scores(scores)
+    try:
+        if report:
+            found.save_report(report)
+        if scores:
+            found.save_scores(scores)
+    finally:  # a long run is not lost to a full disk
+        if as_json:
+            print_json(found.to_dict())
+        else:
+            _show(found)
 
 
 def _show(found: "Evaluation") -> None:
