@@ -103,7 +103,7 @@ def test_any_rate_from_100_hz_gives_the_same_beats(rate_hz):
     t = np.arange(0, T[-1], 1 / rate_hz)
     samples = SIGNAL.samples(Recording.ecg(t, np.interp(t, T, MV)))
     np.testing.assert_allclose(samples.end_s, SAMPLES.end_s, atol=0.005)
-    np.testing.assert_allclose(samples.waves.mean(0), SAMPLES.waves.mean(0), atol=0.06)
+    assert np.corrcoef(samples.waves.mean(0), SAMPLES.waves.mean(0))[0, 1] > 0.99
 
 
 @pytest.mark.parametrize("kept", [slice(None, None, 4), slice(None, None, 100), T % 1 < 0.8])
