@@ -5,7 +5,7 @@ import numpy as np
 from stillyou.recording import Kind
 from stillyou.signals.base import Samples, Signal, Tuning
 from stillyou.signals.touch.cutter import SwipeCutter
-from stillyou.signals.touch.features import DIRECTIONS, SCREEN_FEATURES
+from stillyou.signals.touch.features import CONTACT_FEATURES, DIRECTIONS
 
 __all__ = ["SIGNAL", "lengths_mm"]
 
@@ -19,7 +19,7 @@ SIGNAL = Signal(
     least_to_enroll=20,
     tuning=Tuning(dimensions=64, shrinkage=0.1, visit_weight=6, rank_features=True, landmarks=600),
     groups=DIRECTIONS,
-    optional_features=SCREEN_FEATURES,
+    optional_features=CONTACT_FEATURES,
     optional_is_per_device=True,
 )
 

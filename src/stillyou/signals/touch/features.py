@@ -1,8 +1,8 @@
 """What is measured of a swipe: where it lies, its pace, its curve, and how the finger sits.
 
-Screens differ most in how they report a finger that lands or leaves. So the portable features
-are taken from the swipe's core, without its first and last bit, and at shares of its time or
-length, which do not depend on the rate of events.
+Screens and apps differ most in where swipes lie, and in how they report a finger that lands or
+leaves. So the portable features leave out the place and both ends. They are taken at shares of the
+swipe's time or length, which do not depend on the rate of events.
 """
 
 from __future__ import annotations
@@ -14,11 +14,17 @@ from numba import njit
 
 DIRECTIONS = ("up", "down", "left", "right")
 WAVE_POINTS = 9
-PORTABLE_FEATURES = 68
-SCREEN_FEATURES = 15 + 2 * 20
-FEATURES = PORTABLE_FEATURES + SCREEN_FEATURES
 
-LANDING_MM, LEAVING_MM = 1.5, 0.5
+# The columns, in order.
+PORTABLE_FEATURES = 35 + 27  # pace and curve
+SCREEN_FEATURES = 6 + 15  # place and ends
+CONTACT_FEATURES = 2 * 20  # pressure and area
+FEATURES = PORTABLE_FEATURES + SCREEN_FEATURES + CONTACT_FEATURES
+LEVEL_FEATURES = (PORTABLE_FEATURES, PORTABLE_FEATURES + 1, FEATURES - 2, FEATURES - 1)
+"""The middle's x and y, and the logs of peak pressure and area. Another screen only shifts them."""
+
+CORE = (0.22, 0.9)  # as shares of the length
+LANDING = 0.1
 FRAME_S = 1 / 60
 _AXES = ((0.0, -1.0), (0.0, 1.0), (-1.0, 0.0), (1.0, 0.0))
 
@@ -43,18 +49,20 @@ def describe(
         swipe = rows[firsts[index] : stops[index]]
         whole = _part(swipe[:, 0], swipe[:, 1], swipe[:, 2], swipe[0, 0], swipe[-1, 0])
         t, x, y, travel = whole
-        landed_s = _at(min(LANDING_MM, 0.3 * travel[-1]), travel, t)
-        leaving_s = _at(travel[-1] - LEAVING_MM, travel, t)
-        core = _part(t, x, y, landed_s, leaving_s)
+        start_s, stop_s = _at(CORE[0] * travel[-1], travel, t), _at(CORE[1] * travel[-1], travel, t)
+        landed_s = _at(LANDING * travel[-1], travel, t)
         dx, dy = x[-1] - x[0], y[-1] - y[0]
         direction = int(dy > 0) if abs(dy) >= abs(dx) else 2 + int(dx > 0)
 
-        found = [x[0], y[0], x[-1], y[-1]]
-        _add_pace(found, core)
-        _add_curve(found, core, direction)
+        found = [0.0][:0]
+        _add_pace(found, _part(t, x, y, start_s, stop_s))
+        _add_curve(found, _part(t, x, y, landed_s, t[-1]), direction)
+        found.extend((_at(travel[-1] / 2, travel, x), _at(travel[-1] / 2, travel, y)))
+        found.extend((x[0], y[0], x[-1], y[-1]))
         _add_ends(found, whole)
-        for column in range(3, 5):
-            _add_contact(found, whole, swipe[:, column])
+        pressure = _add_contact(found, whole, swipe[:, 3])
+        area = _add_contact(found, whole, swipe[:, 4])
+        found.extend((np.log(pressure), np.log(area)))
         for column in range(FEATURES):
             features[index, column] = found[column]
         for point in range(WAVE_POINTS):
@@ -150,8 +158,6 @@ def _add_curve(found: list[float], path: Path, direction: int) -> None:
         found.append(headings[part])
         if share < 1:
             found.append(bows_mm[part] / chord_mm)
-        if share == 0.5:
-            found.extend((here_x, here_y))
         before_x, before_y = here_x, here_y
     turning = 0.0
     for part in range(5):
@@ -162,7 +168,7 @@ def _add_curve(found: list[float], path: Path, direction: int) -> None:
     found.extend((np.arctan2(drift_mm, axis_x * dx + axis_y * dy), drift_mm, turning))
     found.extend((chord_mm, chord_mm / travel[-1], sign * (headings[4] - headings[1]) / chord_mm))
     found.extend((bows_mm[2], abs(bows_mm[2]), bows_mm[2] / chord_mm**2))
-    found.extend(((bows_mm[1] - bows_mm[3]) / chord_mm, headings[5] + headings[0]))
+    found.extend(((bows_mm[1] - bows_mm[3]) / chord_mm, headings[0] + headings[5]))
 
 
 @njit(cache=True)
@@ -180,13 +186,13 @@ def _add_ends(found: list[float], path: Path) -> None:
 
 
 @njit(cache=True)
-def _add_contact(found: list[float], path: Path, contact: np.ndarray) -> None:
-    """Pressure or area. Screens that cannot sense them report 0, 0.5 or 1 instead."""
+def _add_contact(found: list[float], path: Path, contact: np.ndarray) -> float:
+    """Adds pressure or area, and returns its peak; all NaN if the screen cannot sense it."""
     t = path.t
     mean = square = change = peak = peak_s = 0.0
     sensed = False
     for row, value in enumerate(contact):
-        sensed |= value != 0 and value != 0.5 and value != 1
+        sensed |= value != 0 and value != 0.5 and value != 1  # what browsers make up
         mean += value / len(t)
         square += value**2 / len(t)
         change += abs(value - contact[max(row - 1, 0)]) / len(t)
@@ -196,12 +202,14 @@ def _add_contact(found: list[float], path: Path, contact: np.ndarray) -> None:
     for part in range(6):
         found.append(_at(t[-1] * part / 5, t, contact))
     landed, leaving = _at(FRAME_S, t, contact), _at(t[-1] - FRAME_S, t, contact)
-    found.extend((mean, peak, landed, leaving, peak_s / t[-1]))
+    found.extend((mean, landed, leaving, peak_s / t[-1]))
     found.append(_at(path.travel[-1] / 2, path.travel, contact))
     spread = np.sqrt(max(square - mean**2, 0.0))
     early, late = _at(3 * FRAME_S, t, contact), _at(t[-1] - 3 * FRAME_S, t, contact)
     for value in (contact[0], landed, early, late, leaving, contact[-1], spread, change):
         found.append(value / (abs(mean) + 1e-9))
-    if np.isnan(mean) or not sensed:
-        for column in range(first, len(found)):
-            found[column] = np.nan
+    if sensed and mean > 0:
+        return peak
+    for column in range(first, len(found)):
+        found[column] = np.nan
+    return np.nan
