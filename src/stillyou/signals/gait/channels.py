@@ -86,7 +86,9 @@ def channels_of(windows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, n
 
 
 @njit(cache=True, fastmath=True)
-def _filter(axis: np.ndarray, weights: np.ndarray, mirrored: np.ndarray, out: np.ndarray) -> float:
+def _filter(
+    axis: np.ndarray, weights: np.ndarray, mirrored: np.ndarray, out: np.ndarray
+) -> np.float32:
     """Writes the filtered copies of an axis less its mean, and returns that mean."""
     cells, mean = len(axis), np.float32(0)
     for cell in range(cells):
@@ -106,7 +108,7 @@ def _filter(axis: np.ndarray, weights: np.ndarray, mirrored: np.ndarray, out: np
 
 @njit(cache=True, fastmath=True, error_model="numpy")
 def _into_body_frame(
-    copies: np.ndarray, weights: np.ndarray, ux: float, uy: float, uz: float
+    copies: np.ndarray, weights: np.ndarray, ux: np.float32, uy: np.float32, uz: np.float32
 ) -> None:
     """Turns the axes in place to up (`u`), forward (`f`) and sideways (`s`).
 
@@ -168,11 +170,11 @@ def _combine(copies: np.ndarray, out: np.ndarray) -> None:
 
 
 @njit(fastmath=True, error_model="numpy")
-def _norm(x: float, y: float, z: float) -> float:
+def _norm(x: np.float32, y: np.float32, z: np.float32) -> np.float32:
     return np.sqrt(x * x + y * y + z * z)
 
 
 @njit(fastmath=True, error_model="numpy")
-def _root(value: float) -> float:
+def _root(value: np.float32) -> np.float32:
     """A signed square root, smooth at 0, so that the hardest step does not drown the others."""
     return value / np.sqrt(abs(value) + np.float32(0.05))
