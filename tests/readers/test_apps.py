@@ -151,6 +151,10 @@ DATED_WALKS = {
         clock(T * 1.01 + 3600, "%Y-%m-%d %H:%M:%S.%f +0100"),
         *(range(len(T)), T * 1.02, *SPIN, T + 9000, *IN_G),
     ),
+    "MetaBase": lambda: text(
+        "epoc (ms),timestamp (+0000),elapsed (s),x-axis (g),y-axis (g),z-axis (g)",
+        *(NS // 10**6, clock(T, "%Y-%m-%dT%H.%M.%S.%f"), T, *IN_G),
+    ),
     "a workbook": workbook,
     "a date beside the time": lambda: text(
         "Date,Time,Ax,Ay,Az", clock(T, "%d.%m.%Y"), clock(T, "%I:%M:%S.%f %p"), X, Y, Z
@@ -193,6 +197,14 @@ UNDATED_WALKS = {
             for t, row in zip(T, WALK.values, strict=True)
         ]
     ),
+    "gravity in the name of the total": lambda: text(
+        "ms,Acc_x,Acc_y,Acc_z,Acc_gravity_x,Acc_gravity_y,Acc_gravity_z",
+        T * 1000,
+        *LINEAR.T,
+        X,
+        Y,
+        Z,
+    ),
     "German": lambda: text(
         "Zeit [ms];Beschleunigung Z;Beschleunigung X;Beschleunigung Y",
         *(T * 1000, Z, X, Y),
@@ -205,6 +217,15 @@ UNDATED_WALKS = {
     "names that say nothing": lambda: text("n,a,b,c,d", range(len(T)), X, Y, Z, T * 1e6),
     "names of directions": lambda: text("clock,forward,side,up,total", T, X, Y, Z, LENGTH),
     "numbered axes": lambda: text("ms,gyr1,gyr2,gyr3,acc1,acc2,acc3", T * 1000, *SPIN, X, Y, Z),
+    "directions and other columns": lambda: text("when,p,q,r,light", T, X, Y, Z, SPIN[0] + 300),
+    "anatomical axes": lambda: text("time,acc_v,acc_ml,acc_ap,gyr_v", T, X, Y, Z, SPIN[0]),
+    "pandas' own header": lambda: text(",0,1,2,3", range(len(T)), T, X, Y, Z),
+    "R's row numbers": lambda: text('"t" "x" "y" "z"', range(1, 401), T, X, Y, Z, separator=" "),
+    "ActiGraph": lambda: text(
+        "--- Created By ActiGraph at 50 Hz  Filter Normal ---\nStart Time 12:00:00\n"
+        "Accelerometer X,Accelerometer Y,Accelerometer Z",
+        *IN_G,
+    ),
     "no header": lambda: text("", T * 1000, *SPIN, X, Y, Z),
     "spaces in columns": lambda: text("#  t   x   y   z", T, X, Y, Z, separator="   "),
     "a chip's counts": lambda: text(
@@ -316,6 +337,9 @@ ECGS = {
         "'Elapsed time','V5','MLII'\n'hh:mm:ss.mmm','mV','mV'",
         *([f"'0:{t:06.3f}'" for t in ECG.t], -MV, MV),
     ),
+    "numbered leads and a column for the rate": lambda: text(
+        "lead1,lead2,sampling_rate", MV, -MV, [RATE_HZ] * len(MV)
+    ),
     "a counter and a rate": lambda: text(f"# fs={RATE_HZ}\nsample,EKG", COUNT, MV),
     "JSON with a rate": lambda: as_json({"reading": {"sampleRate": RATE_HZ, "samples": [*MV]}}),
     "JSON with a list in each line": lambda: as_json_lines(
@@ -331,6 +355,7 @@ def test_an_ecg_reads_the_same_from(app):
 
 def test_one_bare_column_needs_only_its_rate():
     assert_same(read(text("", MV), rate_hz=RATE_HZ), ECG)
+    assert_same(read(text(",".join(map(str, MV))), rate_hz=RATE_HZ), ECG)
     assert_same(read(text("", MV, decimal=","), rate_hz=RATE_HZ), ECG)
 
 
@@ -429,6 +454,7 @@ TOUCHES = {
         "timestamp,phase,locationX,locationY", SWIPES.t, words("began", "ended", "moved"), PX, PY
     ),
     "named swipes": lambda: text("Swipe ID,ms,PosX,PosY", [f"s{it}" for it in STROKE], MS, PX, PY),
+    "names that say nothing": lambda: text("zeit,geste,links,oben", MS, STROKE, PX, PY),
     "pauses alone": lambda: text("time,touch_x,touch_y", MS, PX, PY),
     "strokes nested in JSON": lambda: as_json(
         {

@@ -126,7 +126,7 @@ TOO_LARGE = {
     "unpacked zip": lambda: zipped(b"1\n" * (3 << 20)),
     "in a line": lambda: text("1," * LONGEST_LINE),
     "characters in a line": lambda: text(ROWS + "1" * (LONGEST_LINE + 1)),
-    "columns": lambda: text("1," * 5000),
+    "columns": lambda: text(("1," * 5000 + "\n") * 3),
     "nesting": lambda: text('{"a":' * (DEEPEST_JSON + 2) + "1" + "}" * (DEEPEST_JSON + 2)),
     "cells": far_cell,
     "rows": many_rows,

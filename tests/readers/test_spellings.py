@@ -100,6 +100,12 @@ def test_what_is_written_reads_back_exactly(recording, tmp_path):
     assert found.device == "pixel-8"
 
 
+def test_decimal_commas_that_begin_after_a_flat_start():
+    values = np.r_[np.zeros(3000), ECG.values[:, 0].round(3) + 2]
+    file = text("t;ecg", np.arange(len(values)) / 250, values, separator=";", decimal=",")
+    np.testing.assert_allclose(read(file).values[:, 0], values)
+
+
 def lines_of(recording):
     file = text(HEADERS[recording.kind], recording.t, *recording.values.T)
     return file.getvalue().decode().splitlines()
@@ -229,11 +235,11 @@ def test_a_wrong_option_is_named(options):
 
 
 def test_a_file_named_for_another_sensor_is_not_taken_for_acceleration(tmp_path):
-    for name in ("Gravity.csv", "Magda with gravity boots.csv"):
+    for name in ("Magnetometer.csv", "Magda with gravity boots.csv"):
         write_csv(WALK, tmp_path / name)
     assert_same(read(tmp_path / name), WALK)
     with pytest.raises(StillYouError, match="another sensor"):
-        read(tmp_path / "Gravity.csv")
+        read(tmp_path / "Magnetometer.csv")
 
 
 @pytest.mark.parametrize("above", ["Name,Jane Roe", "Jane Roe", "Jane,Roe", "Patient,Jane Roe ECG"])

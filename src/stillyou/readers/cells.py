@@ -32,7 +32,8 @@ def is_value(cell: str) -> bool:
 class Numbers:
     """How one column spells its numbers."""
 
-    decimal: str = "."
+    decimal: str = ""
+    """Empty if the cells seen so far are whole numbers."""
     suffix: str = ""
     """A unit that is written in every cell."""
 
@@ -49,7 +50,7 @@ class Numbers:
             (commas, ",", ".") if len(commas) >= len(points) else (points, ".", ",")
         )
         if not len(marked):
-            return cls(".", suffix)
+            return cls("", suffix)
         # A mark divides thousands if it always could, and some cell shows that it must.
         could = marked.str.contains(rf"^[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d*)?$").all()
         must = could and (
@@ -60,14 +61,15 @@ class Numbers:
     def __call__(self, cells: pl.Series) -> pl.Series:
         if cells.dtype != pl.String:
             return cells.cast(pl.Float64, strict=False)
-        if self == Numbers():
+        if self in (Numbers(), Numbers(".")):
             numbers = cells.cast(pl.Float64, strict=False)
             if numbers.null_count() == cells.null_count():
                 return numbers
+        decimal = self.decimal or Numbers.of(cells).decimal
         text = cells.str.strip_chars().str.strip_suffix(self.suffix).str.normalize("NFKC")
-        text = text.str.strip_chars(" \"'").str.replace_all("[−–]", "-")
+        text = text.str.strip_chars(" \"';").str.replace_all("[−–]", "-")
         text = text.str.replace(r"^\((.*)\)$|^(.*)-$", "-${1}${2}")
-        thousands = "," if self.decimal == "." else "."
+        thousands = "." if decimal == "," else ","
         text = text.str.replace_all(rf"[{thousands} '’](\d{{3}})\b", "${1}")
         return text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
 

@@ -82,7 +82,7 @@ class Name:
 
     @property
     def is_time(self) -> bool:
-        return bool(TIME.search(self.words)) or unit_of(self.words) in SECONDS_PER
+        return bool(TIME.search(self.words)) or self.unit in SECONDS_PER or self.words == "s"
 
     @property
     def is_known(self) -> bool:

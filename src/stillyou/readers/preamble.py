@@ -40,6 +40,7 @@ def facts_in(lines: list[str]) -> Facts:
     rate_hz = (
         _only_amount(_NAMED_RATE, lower)
         or _only_amount(_HERTZ, [line for line in lower if not _OTHER_HERTZ.search(line)])
+        or _only_amount(_HERTZ, lower[:1] if "actigraph" in text else [])
         or _only_amount(_APPLE_WATCH_RATE, lower if "watch" in text else [])
     )
     units = {

@@ -63,6 +63,8 @@ def layout_of(lines: list[str]) -> Layout:
         return Layout(
             separator, distinct([""] * width), True, places[start], facts_in(lines[:start])
         )
+    if len(rows[header]) < width and first[0] == "1":  # R numbers its rows, under no name
+        rows[header].insert(0, "row")
     names, last = _full_names(rows, header, width)
     check_count(len(names), MOST_COLUMNS, "columns")
     anonymous = len(names) == 1 or not any(name_of(name).is_known for name in names)
@@ -101,7 +103,11 @@ def _first_row(lines: list[str], sample: list[str], separator: str) -> int:
     def values(line: str) -> int:
         if line.startswith("#") or (separator == ONE_COLUMN and re.search(r"[^\W\dETe].*:", line)):
             return 0
-        return sum(map(is_value, _cells(line, separator)))
+        cells = [cell for cell in _cells(line, separator) if cell]
+        is_pandas_header = (
+            line is lines[0] and len(cells) > 1 and cells == [*map(str, range(len(cells)))]
+        )
+        return 0 if is_pandas_header else sum(map(is_value, cells))
 
     usual = median_high(map(values, sample))
     if not usual:
@@ -169,8 +175,6 @@ def _is_units(cells: list[str]) -> bool:
 def _full_names(rows: dict[int, list[str]], header: int, width: int) -> tuple[list[str], int]:
     """The names with the groups above and the units below them, and the header's last line."""
     names = rows[header] + [""] * (width - len(rows[header]))
-    if len(rows[header]) < width and name_of(names[0]).is_time:
-        names = rows[header]
     groups = rows.get(header - 1, [])
     if len(set(names)) < len(names) and 1 < len(groups) <= len(names):
         spread: Iterable[str] = accumulate(

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import io
 import json
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from typing import IO
 
 import polars as pl
 
 from stillyou.readers.cells import Numbers
 from stillyou.readers.formats.layout import BLANK, Layout, layout_of
-from stillyou.readers.limits import LONGEST_LINE, check_count
+from stillyou.readers.limits import LONGEST_LINE, MOST_COLUMNS, check_count
 from stillyou.readers.table import HEAD_ROWS, Column, Table
 
 BLOCK_CHARACTERS = 1 << 22
@@ -50,14 +52,24 @@ class Text:
 
 def table_in(text: Text, head: str) -> Table:
     _check_lines(head)
+    if len(head) >= text.size - 8 and "\n" not in head.strip():  # all the samples on one line
+        cells = re.split(";" if ";" in head else r"[,\s]+", head.strip())
+        if len(cells) > MOST_COLUMNS:
+            return replace(Table.of(pl.DataFrame({"column 1": cells})), anonymous=True)
     lines = head.replace("\0", "\ufffd").split("\n")[: HEAD_ROWS + 500]
     layout = layout_of(lines)
     rows = lines[layout.first_row :]
 
     def batches(columns: Sequence[Column]) -> Iterator[pl.DataFrame]:
-        for block in text.blocks(BLOCK_CHARACTERS, layout.first_row):
-            _check_lines(block)
-            yield _batch(block, layout, columns)
+        # Polars parses one block while this thread decodes the next.
+        with ThreadPoolExecutor(1) as parser:
+            parsing = []
+            for block in text.blocks(BLOCK_CHARACTERS, layout.first_row):
+                _check_lines(block)
+                parsing.append(parser.submit(_batch, block, layout, columns))
+                if len(parsing) > 2:
+                    yield parsing.pop(0).result()
+            yield from (batch.result() for batch in parsing)
 
     return Table(
         _cells("\n".join(rows), layout, layout.names),
@@ -83,13 +95,13 @@ def _batch(block: str, layout: Layout, columns: Sequence[Column]) -> pl.DataFram
         column.key: column.parse for column in columns if isinstance(column.parse, Numbers)
     }
     decimal_comma = Numbers(",") in spellings.values()
-    if decimal_comma and (layout.separator == "," or "." in block):
-        return _cells(block, layout, keys)
-    if (
-        '"' not in block
-        and layout.separator != " "
-        and not any(it.suffix for it in spellings.values())
-    ):
+    unusual = (
+        '"' in block
+        or layout.separator == " "
+        or any(it.suffix for it in spellings.values())
+        or (decimal_comma and (layout.separator == "," or "." in block))
+    )
+    if not unusual:
         batch = _split(block, layout, keys, list(spellings), decimal_comma)
         if not any(cells.has_nulls() for cells in batch):
             return batch

@@ -51,8 +51,8 @@ class Plan:
             raw = Recording(kind, t, np.column_stack([loaded.pop(axis) for axis in "xyz"]))
             unit = gait.unit_of(self.candidate, raw, self.options, notes)
             values = raw.values * gait.ms2_per(unit)
-            if self.candidate.gravity and not gait.unit_by_gravity(values, raw.rate_hz) == "m/s2":
-                values = values + self._gravity(self.candidate.gravity, t, notes)
+            if self.candidate.gravity and len(t):
+                values += self._lost_gravity(self.candidate.gravity, t, values, notes)
         elif kind == Kind.ECG:
             values = loaded["ecg"][:, None]
             unit = self.options.signal_unit or columns["ecg"].name.unit or table.facts.unit or "any"
@@ -87,18 +87,22 @@ class Plan:
         t, *rest = sound_rows(arrays, required, LONELY_S[self.candidate.kind], notes)
         return t, dict(zip(columns, rest, strict=True)), rows
 
-    def _gravity(self, gravity: Candidate, t: np.ndarray, notes: list[str]) -> np.ndarray:
+    def _lost_gravity(
+        self, gravity: Candidate, t: np.ndarray, xyz: np.ndarray, notes: list[str]
+    ) -> np.ndarray:
+        """Gravity as it was logged apart, or zero if the acceleration turns out to hold it."""
         logged = Plan.of(gravity, replace(self.options, signal_unit=None)).read(gravity.table)
         same_table = gravity.table is self.candidate.table
         source = logged.columns["x"] if same_table else printable(gravity.table.title)
-        notes.append(f"Gravity was added back from '{source}'.")
-        times, axes = logged.recording.t, logged.recording.values.T
-        if len(t) and (
-            times[0] > t[0] + LONELY_S[Kind.GAIT] or times[-1] < t[-1] - LONELY_S[Kind.GAIT]
-        ):
-            notes[-1] = f"'{source}' does not cover the recording, so gravity was not added back."
+        times, slack_s = logged.recording.t, LONELY_S[Kind.GAIT]
+        if times[0] > t[0] + slack_s or times[-1] < t[-1] - slack_s:
+            notes.append(f"'{source}' does not cover the recording, so it was not added back.")
             return np.zeros(3)
-        return np.column_stack([np.interp(t, times, axis) for axis in axes])
+        down = np.column_stack([np.interp(t, times, axis) for axis in logged.recording.values.T])
+        if np.vdot(xyz, down) > 0.5 * np.vdot(down, down):
+            return np.zeros(3)
+        notes.append(f"Gravity was added back from '{source}'.")
+        return down
 
 
 def reading_of(tables: list[Table], options: Options) -> Reading:

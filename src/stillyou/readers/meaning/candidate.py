@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from stillyou.readers.cells import Stamps
 from stillyou.readers.names import COUNTER, PERSON, Sensor, sensor_of, words_of
 from stillyou.readers.table import Column, Table
 from stillyou.recording import Kind, Recording
@@ -54,7 +55,8 @@ def signal_columns(table: Table) -> list[Column]:
         for it in numeric
         if not (COUNTER.search(it.words) or PERSON.search(it.words) or it.words == "day")
         and it.name.unit != "other"
-        and not (it.is_monotonic and (it.steps != 0).sum() > min(20, len(it.steps) / 2))
+        and not isinstance(it.parse, Stamps)
+        and not (it.is_monotonic and (it.steps != 0).sum() > min(2, len(it.steps) / 2))
     ]
     return [it for it in found if it.steps.any()] or found
 

@@ -60,7 +60,7 @@ def clock_of(candidate: Candidate, options: Options, notes: list[str]) -> Clock:
         or _date(candidate, column)
         or table.facts.started
     )
-    rate_hz = options.rate_hz or table.facts.rate_hz
+    rate_hz = options.rate_hz or table.facts.rate_hz or _rate_column(candidate)
     problem = "the file has no column of times and gives no sampling rate"
     if column:
         unit, problem = _unit(column, candidate.kind, options)
@@ -75,7 +75,7 @@ def clock_of(candidate: Candidate, options: Options, notes: list[str]) -> Clock:
     if not rate_hz:
         other_way = ", or the unit of time with --unit" if column else ""
         raise StillYouError(f"{problem}: give the samples a second with --rate{other_way}")
-    source = "--rate" if options.rate_hz else "the file's header"
+    source = "--rate" if options.rate_hz else "the file"
     return Clock(None, f"{rate_hz:g} Hz, from {source}", 1 / rate_hz, started)
 
 
@@ -114,6 +114,14 @@ def _clocks(candidate: Candidate) -> list[Column]:
         )
 
     return sorted(named or unnamed, key=merit, reverse=True)
+
+
+def _rate_column(candidate: Candidate) -> float | None:
+    for it in candidate.table.columns:
+        named = re.fullmatch(r"(fs|sampl\w+ ?(rate|freq\w*))( hz)?", it.words)
+        if named and not it.steps.any() and 1 <= it.sample[0] <= 1e5:
+            return float(it.sample[0])
+    return None
 
 
 def _wraps(column: Column) -> bool:

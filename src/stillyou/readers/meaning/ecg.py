@@ -31,7 +31,7 @@ def _candidate(table: Table) -> Candidate | None:
     ]
     # `v1,v2,v3` and `i` are also what people call any values and any index.
     if any(ECG.search(it.words) or it.name.unit in VOLTS or "ii" in it.words for it in leads) or (
-        len(leads) == 1 and "lead" in leads[0].words
+        leads and "lead" in leads[0].words
     ):
         lead = max(leads, key=_merit)
         others = listed(it.label for it in leads if it is not lead)

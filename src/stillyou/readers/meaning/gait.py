@@ -31,7 +31,7 @@ def candidates(tables: list[Table]) -> list[Candidate]:
         if it.sensor in (Sensor.GRAVITY, Sensor.OTHER):
             continue
         named = it.sensor != Sensor.UNKNOWN
-        unit = None if it.sensor == Sensor.LINEAR else unit_by_gravity(_sample(it))
+        unit = None if it.sensor == Sensor.LINEAR else _unit_by_gravity(_sample(it))
         beside = [other for other in gravities if other.table is it.table] or apart
         gravity = beside[0] if named and not unit and len(beside) == 1 else None
         words = f"{it.table.title} {it.columns['x'].words}".lower()
@@ -41,6 +41,7 @@ def candidates(tables: list[Table]) -> list[Candidate]:
             bool(unit or gravity),
             not re.search("uncal|raw", words),
             not gravity,
+            it.sensor != Sensor.LINEAR,
             unit == "m/s2",
         )
         ranked.append(replace(it, sure=named or unit in ("g", "m/s2"), rank=rank, gravity=gravity))
@@ -61,12 +62,16 @@ def _triples(table: Table) -> list[Candidate]:
     found = []
     for stem, columns in groups:
         sensor, unit = sensor_of(stem), columns[0].name.unit
-        if unit and unit not in MS2_PER:
+        if all(it.name.unit not in (None, *MS2_PER) for it in columns):
             sensor = Sensor.OTHER
         elif sensor == Sensor.UNKNOWN:
             sensor = sensor_in_title(table)
-        if sensor == Sensor.UNKNOWN and unit:
+        if sensor == Sensor.UNKNOWN and unit in MS2_PER:
             sensor = Sensor.ACCELEROMETER
+        if sensor == Sensor.GRAVITY and _changes_length(columns):  # `acc_gravity_x` may mean with
+            sensor = Sensor.ACCELEROMETER
+        if table.title.lower() == "accelerometer" and _is_sensor_logger(table):
+            sensor = Sensor.LINEAR
         axes = dict(zip("xyz", columns, strict=True))
         found.append(Candidate(Kind.GAIT, table, axes, False, sensor=sensor, notes=notes))
     return found
@@ -82,16 +87,23 @@ def _unnamed_triples(table: Table) -> list[list[Column]]:
         squares = np.nan_to_num(np.square([it.sample for it in columns]))
         lengths = np.isclose(2 * squares, squares.sum(axis=0), rtol=0.05).mean(axis=1) > 0.9
         columns = [it for it, is_length in zip(columns, lengths, strict=True) if not is_length]
-    if len(columns) % 3:
-        return []
-    triples = [columns[first : first + 3] for first in range(0, len(columns), 3)]
+    named = [it for it in columns if sensor_of(it.words) in (Sensor.ACCELEROMETER, Sensor.LINEAR)]
+    if len(named) == 3:
+        return [named]
+    if len(columns) == 3 and not any(it.name.is_known for it in columns):
+        return [columns]
+    firsts = range(0, len(columns) - 2, 1 if len(columns) % 3 else 3)
     return [
         triple
-        for triple in triples
-        if all(sensor_of(it.words) != Sensor.UNKNOWN for it in triple)
-        or (len(triples) == 1 and not any(it.name.is_known for it in triple))
-        or unit_by_gravity(np.column_stack([it.sample for it in triple])) in ("g", "m/s2")
+        for triple in (columns[first : first + 3] for first in firsts)
+        if _unit_by_gravity(np.column_stack([it.sample for it in triple])) in ("g", "m/s2")
     ]
+
+
+def _changes_length(columns: list[Column]) -> bool:
+    lengths = np.linalg.norm([it.sample for it in columns], axis=0)
+    lengths = lengths[lengths > 0]
+    return bool(len(lengths) and np.quantile(lengths, 0.9) > 1.3 * np.quantile(lengths, 0.25))
 
 
 def _sample(candidate: Candidate) -> np.ndarray:
@@ -108,7 +120,7 @@ def _steady_and_moving(xyz: np.ndarray, rate_hz: float) -> tuple[float, float]:
     return float(steady), float(np.quantile(np.sqrt(windows.var(axis=1).sum(axis=1)), 0.9))
 
 
-def unit_by_gravity(xyz: np.ndarray, rate_hz: float = 100) -> str | None:
+def _unit_by_gravity(xyz: np.ndarray, rate_hz: float = 100) -> str | None:
     """The unit in which the steady part of the signal is one g."""
     xyz = xyz[np.isfinite(xyz).all(axis=1)]
     steady, _ = _steady_and_moving(xyz, rate_hz)
@@ -117,8 +129,8 @@ def unit_by_gravity(xyz: np.ndarray, rate_hz: float = 100) -> str | None:
     )
     if steady <= 0.5 * length:
         return None
-    one_g = (steady + length) / 2  # turning shortens the one, and walking lengthens the other
-    return next((unit for unit, size in _ONE_G.items() if 0.75 < one_g / size < 1.3), None)
+    # Turning shortens the mean a little, and nothing lengthens it.
+    return next((unit for unit, size in _ONE_G.items() if 0.72 < steady / size < 1.2), None)
 
 
 def has_gravity(recording: Recording) -> bool:
@@ -135,7 +147,7 @@ def unit_of(candidate: Candidate, raw: Recording, options: Options, notes: list[
     labels = listed(it.label for it in columns)
     declared = columns[0].name.unit or candidate.table.facts.unit
     measured = (
-        None if candidate.sensor == Sensor.LINEAR else unit_by_gravity(raw.values, raw.rate_hz)
+        None if candidate.sensor == Sensor.LINEAR else _unit_by_gravity(raw.values, raw.rate_hz)
     )
     if declared in MS2_PER:
         if measured and not 0.5 < ms2_per(measured) / ms2_per(declared) < 2:
@@ -169,11 +181,15 @@ def _customary_unit(candidate: Candidate) -> str | None:
     x = candidate.columns["x"].words
     if re.search(r"user ?acc|^g ?f", x):  # Core Motion, and Physics Toolbox's g-force meter
         return "g"
-    sensor_logger = "seconds elapsed" in names or "values x" in names
+    sensor_logger = _is_sensor_logger(candidate.table)
     physics_toolbox = {"time", "ax"} <= names and bool({"wx", "a t", "at", "atotal"} & names)
     android = candidate.sensor == Sensor.LINEAR
     plain = {"t", "x"} <= names
     return "m/s2" if sensor_logger or physics_toolbox or android or plain else None
+
+
+def _is_sensor_logger(table: Table) -> bool:
+    return any(it.words in ("seconds elapsed", "values x") for it in table.columns)
 
 
 def ms2_per(unit: str) -> float:

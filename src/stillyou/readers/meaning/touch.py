@@ -9,7 +9,7 @@ import polars as pl
 
 from stillyou.errors import StillYouError
 from stillyou.readers.cells import Numbers, identities
-from stillyou.readers.meaning.candidate import Candidate, axes_in
+from stillyou.readers.meaning.candidate import Candidate, axes_in, signal_columns
 from stillyou.readers.names import MM_PER, Sensor, sensor_of, words_of
 from stillyou.readers.options import Options
 from stillyou.readers.table import Column, Table
@@ -58,7 +58,22 @@ def _candidates(table: Table) -> list[Candidate]:
         place = order.index(stems[0]) if stems[0] in order else len(order) + ("offset" in stem)
         rank = (sure, "changed" in words_of(table.title), -place)
         found.append(Candidate(Kind.TOUCH, table, {"x": x, "y": y, **others}, sure, rank))
-    return found
+    return found or _by_values(table, others)
+
+
+def _by_values(table: Table, others: dict[str, Column]) -> list[Candidate]:
+    """Whatever the names: a number that rises now and then, and two that leap when it does."""
+    xy = [it for it in signal_columns(table) if it not in others.values()][:2]
+    if len(xy) < 2 or any(it.name.is_known for it in xy):
+        return []
+    leaps = np.hypot(*(np.diff(it.sample) for it in xy))
+    for stroke in (it for it in table.columns if it.is_monotonic and not it.name.is_time):
+        begins = np.abs(np.diff(stroke.sample)) > 0
+        if 2 < begins.sum() < len(begins) / 3 and np.median(leaps[begins]) > 3 * np.median(leaps):
+            columns = {"x": xy[0], "y": xy[1], **others, "stroke": stroke}
+            notes = ["No names tell the position, so x and y were taken in the file's order."]
+            return [Candidate(Kind.TOUCH, table, columns, True, notes=notes)]
+    return []
 
 
 def helpers_in(table: Table) -> dict[str, Column]:
