@@ -15,7 +15,7 @@ SIGNAL = Signal(
     unit="swipes",
     units_per_sample=1.0,
     probe_samples=10,
-    least_to_verify=3,
+    least_to_verify=4,
     least_to_enroll=20,
     tuning=Tuning(dimensions=64, shrinkage=0.1, visit_weight=6, rank_features=True, landmarks=600),
     groups=DIRECTIONS,

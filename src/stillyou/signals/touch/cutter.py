@@ -24,10 +24,11 @@ class SwipeCutter:
     """A stroke is a run of rows with one number, so two fingers at once make only taps."""
 
     def __init__(self, state: Tree | None = None) -> None:
-        state = state or {"rows": _NO_ROWS, "number": 0.0, "clock_s": None}
+        state = state or {"rows": _NO_ROWS, "number": 0.0, "clock_s": None, "doubt": 0.0}
         self._rows: np.ndarray = np.array(state["rows"])
         self._number: float = state["number"]
         self._clock_s: float = -np.inf if state["clock_s"] is None else state["clock_s"]
+        self._doubt: float = state["doubt"]
 
     def push(self, recording: Recording) -> Samples:
         rows, edges, self._number, self._clock_s = _strokes(
@@ -39,7 +40,7 @@ class SwipeCutter:
             self._clock_s,
         )
         self._rows = rows[edges[-1] :].copy()
-        verdicts = judge(rows, edges)
+        verdicts, self._doubt = judge(rows, edges, self._doubt)
         swipes = verdicts == SWIPE
         firsts, stops = edges[:-1][swipes], edges[1:][swipes]
         waves, features, group = describe(rows, firsts, stops)
@@ -53,7 +54,12 @@ class SwipeCutter:
 
     def state(self) -> Tree:
         clock_s = self._clock_s if np.isfinite(self._clock_s) else None
-        return {"rows": self._rows, "number": self._number, "clock_s": clock_s}
+        return {
+            "rows": self._rows,
+            "number": self._number,
+            "clock_s": clock_s,
+            "doubt": self._doubt,
+        }
 
 
 @njit(cache=True)

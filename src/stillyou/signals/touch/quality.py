@@ -7,22 +7,36 @@ from numba import njit
 
 MOST_ROWS = 400
 SHORTEST_MM = 2.0
+LEAST_STEADINESS = 0.6  # the mean cosine between one step and the next; 0 in a random walk
+EXACTLY_STRAIGHT = 1e-5  # the sine between two steps
 
-SWIPE, TAP, ENDLESS, ERRATIC, RULED = range(5)
+# A short piece of junk can look like a swipe by chance, so each unnatural stroke adds 1 to a doubt
+# that the next ones must work off. One such stroke alone costs no other.
+MOST_DOUBT, TOLERATED_DOUBT, DOUBT_LIFTED_BY_A_SWIPE = 3.0, 1.0, 0.25
+
+SWIPE, TAP, DOUBTED, ENDLESS, RULED, ERRATIC = range(6)
 REASONS = {
     TAP: "taps say too little: swipe or scroll with one finger",
     ENDLESS: "the finger stayed down too long: lift it between swipes",
-    ERRATIC: "the positions jump about as no finger does: check the x and y columns",
+    ERRATIC: "the strokes go back and forth: swipe one way at a time, or check the x and y columns",
     RULED: "the strokes are straighter than a finger draws: swipe by hand on a touch screen",
+    DOUBTED: "too many strokes are unlike a finger's: swipe by hand, one way at a time",
 }
 
 
 @njit(cache=True)
-def judge(rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
+def judge(rows: np.ndarray, edges: np.ndarray, doubt: float) -> tuple[np.ndarray, float]:
+    """What each stroke is, and the doubt that is left after the last."""
     verdicts = np.empty(len(edges) - 1, np.int64)
     for index in range(len(verdicts)):
-        verdicts[index] = _verdict(rows[edges[index] : edges[index + 1]])
-    return verdicts
+        verdict = _verdict(rows[edges[index] : edges[index + 1]])
+        if verdict in (ERRATIC, RULED):
+            doubt = min(doubt + 1, MOST_DOUBT)
+        doubted = verdict in (SWIPE, TAP) and doubt > TOLERATED_DOUBT
+        verdicts[index] = DOUBTED if doubted else verdict
+        if verdict == SWIPE:
+            doubt = max(doubt - DOUBT_LIFTED_BY_A_SWIPE, 0.0)
+    return verdicts, doubt
 
 
 @njit(cache=True)
@@ -32,12 +46,17 @@ def _verdict(rows: np.ndarray) -> int:
         return ENDLESS
     if len(rows) < 3 or np.hypot(x[-1] - x[0], y[-1] - y[0]) < SHORTEST_MM:
         return TAP
-    along = across = total = 0.0
+    along = total = 0.0
+    bends = straight_slants = 0
     for i in range(2, len(rows)):
         ax, ay, bx, by = x[i - 1] - x[i - 2], y[i - 1] - y[i - 2], x[i] - x[i - 1], y[i] - y[i - 1]
+        size = np.hypot(ax, ay) * np.hypot(bx, by)
         along += ax * bx + ay * by
-        across += abs(ax * by - ay * bx)
-        total += np.hypot(ax, ay) * np.hypot(bx, by)
-    if along < 0.6 * total:
+        total += size
+        if abs(ax * by - ay * bx) > EXACTLY_STRAIGHT * size:
+            bends += 1
+        elif ax * ay * bx * by != 0:  # pixels make short straight runs, but along the axes
+            straight_slants += 1
+    if along < LEAST_STEADINESS * total:
         return ERRATIC
-    return RULED if across < 1e-5 * total else SWIPE
+    return RULED if bends == 0 or straight_slants > bends + 1 else SWIPE
