@@ -62,13 +62,15 @@ def find_beats(
         opening = min(horizon, stop) - WINDOW
         first, beyond = np.searchsorted(places, np.array([opening, horizon]))
         ranked = _rank(heights, first, beyond, tallest)
+        # Not the tallest burst, so that an artifact or an ectopic beat does not set the level.
+        usual = heights[tallest[min(ranked - 1, 2 if following else 1)]] if ranked else np.inf
+        if heights[burst] < _LEAST_HEIGHT * usual:
+            continue
         repeated = _repeated(trace, band, places, heights, contrasts, tallest[:ranked], following)
         background = energy[max(opening, MARGIN // 2) : min(horizon, stop)]
         if not _stands_out(repeated, background, _LEAST_OVER_MEDIAN[int(following)]):
             continue
-        # Not the tallest burst, so that an artifact or an ectopic beat does not set the level.
-        usual = max(heights[tallest[min(ranked - 1, 2 if following else 1)]], repeated / 2)
-        least = _LEAST_HEIGHT * usual
+        least = _LEAST_HEIGHT * max(usual, repeated / 2)  # a slow heart leaves few beats to rank
         if heights[burst] < (2 * least if place - last < _T_WAVE else least):
             continue
         found = 0
