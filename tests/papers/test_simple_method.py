@@ -1,7 +1,10 @@
 """What `SimpleMethod` does for a method that states only its rule."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
+from real_data import people
 from simulated import simulated
 
 import stillyou
@@ -74,3 +77,15 @@ def test_a_visit_teaches_once_and_never_undoes_a_later_enrollment():
     extended = taught.extend(simulated("gait", 1, 2, 20))
     assert rows_kept(extended) > rows_kept(taught)
     assert monitor.teach(extended) is extended
+
+
+def test_a_monitor_acts_on_a_weak_methods_evidence():
+    everyone, name = people("gait", "wisdm"), "usage-control-s"
+    model = stillyou.train({p.name: p.everything for p in everyone[12:]}, methods=[name])
+    tested, owners, strangers = everyone[:12], Counter(), Counter()
+    for place, person in enumerate(tested):
+        profile = stillyou.enroll(person.enroll, models=[model], method=name)
+        for ends, holder in (owners, person), (strangers, tested[place - 1]):
+            ends[Monitor(profile).push(holder.probe[0][:2400]).state] += 1
+    assert owners["trusted"] >= 8
+    assert strangers["locked"] >= 4 > owners["locked"]

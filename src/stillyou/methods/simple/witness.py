@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from stillyou.methods.simple.method import SimpleMethod
 
 FALSE_ACCEPTS_IN_LEARNING = 0.01  # for methods that have no accept rule of their own
+REMEMBERED_PROBES = 10
+MOST_SUPPORT = 4.0  # so that a long time with the owner does not delay a lock
 
 
 def lineage(rows: np.ndarray, parent: str = "") -> str:
@@ -26,7 +28,12 @@ def lineage(rows: np.ndarray, parent: str = "") -> str:
 
 
 class TrailingWitness:
-    """Scores the last probe's worth of rows, and learns from each accepted row at once."""
+    """Adds up the scores of the last few probes, and learns from each accepted row at once.
+
+    One probe of a weak method never reaches a policy's levels. Probes of one visit are not
+    independent, though, so the sum overstates the evidence: whoever the method takes for the
+    owner is trusted in time, and an owner whom it keeps refusing is locked out.
+    """
 
     def __init__(
         self, method: SimpleMethod, template: Tree, model: Model, state: Tree | None
@@ -37,18 +44,22 @@ class TrailingWitness:
         self._template: Tree = saved.get("learned") or template
         self._has_learned = bool(saved.get("learned"))
         self._recent: list[float] = saved.get("recent", [])
-        self._waiting = [Samples(model.kind, **part) for part in saved.get("waiting", [])]
+        self._evidence: float = saved.get("evidence", 0.0)
+        self._held = [Samples(model.kind, **part) for part in saved.get("held", [])]
+        self._waiting: int = saved.get("waiting", 0)  # how many of those are in no row yet
 
     def hear(self, samples: Samples) -> Iterator[float]:
+        size = self._method.samples_per_row
         for index in range(len(samples)):
-            self._waiting.append(samples[np.array([index])])
-            if len(self._waiting) == self._method.samples_per_row:
-                self._weigh(Samples.join(self._waiting))
-                self._waiting = []
-            yield self._evidence()
+            latest = Samples.join([*self._held, samples[np.array([index])]])
+            self._held = [latest[1 - size :]] if size > 1 else []
+            self._waiting = (self._waiting + 1) % size
+            if not self._waiting:
+                self._weigh(latest)
+            yield self._evidence
 
     def pause(self) -> None:
-        self._recent, self._waiting = [], []
+        self._recent, self._waiting, self._evidence = [], 0, min(self._evidence, 0.0)
 
     def vouch(self, confirmed: bool) -> None:
         """The method's own rule decides what is learned."""
@@ -67,14 +78,18 @@ class TrailingWitness:
             "origin": self._origin,
             "learned": self._template if self._has_learned else None,
             "recent": self._recent,
-            "waiting": [part.state() for part in self._waiting],
+            "evidence": self._evidence,
+            "held": [part.state() for part in self._held],
+            "waiting": self._waiting,
         }
 
-    def _evidence(self) -> float:
-        if not self._recent:
-            return 0.0
-        count = len(self._recent)
-        return float(self._method.score(sum(self._recent) / count, count, self._model))
+    def _add_evidence(self, similarity: float) -> None:
+        """Each row brings its share of the score of the probe that it ends."""
+        rows = self._method.probe_rows(self._model.kind)
+        self._recent = recent = [*self._recent, similarity][-rows:]
+        score = float(self._method.score(sum(recent) / len(recent), len(recent), self._model))
+        change = (score - self._evidence / REMEMBERED_PROBES) / rows
+        self._evidence = min(self._evidence + change, MOST_SUPPORT)
 
     def _weigh(self, samples: Samples) -> None:
         method, template = self._method, self._template
@@ -82,7 +97,7 @@ class TrailingWitness:
         similarity = float(method.similarity(template, row)[0])
         if not math.isfinite(similarity):
             return
-        self._recent = [*self._recent, similarity][-method.probe_rows(self._model.kind) :]
+        self._add_evidence(similarity)
         score = float(method.score(similarity, 1, self._model))
         if not method.passes(template, row, score, self._model, FALSE_ACCEPTS_IN_LEARNING):
             return
