@@ -14,6 +14,9 @@ from real_data import missing
 class Postgres:
     """Use it in a `with` block. `stop` and `start` inside one make an outage."""
 
+    def __init__(self, *, fsync=False):
+        self._fsync = "on" if fsync else "off"
+
     def __enter__(self):
         installed = map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
         initdb = shutil.which("initdb", path=os.pathsep.join([*installed, *os.get_exec_path()]))
@@ -34,7 +37,8 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def start(self):
-        options = f"-c listen_addresses= -c unix_socket_directories={self._folder} -c fsync=off"
+        options = f"-c listen_addresses= -c unix_socket_directories={self._folder}"
+        options += f" -c fsync={self._fsync}"
         self._run("pg_ctl", "start", "--wait", "--log=log", "-o", f"{options} -p 5432")
 
     def stop(self):

@@ -5,13 +5,12 @@ from __future__ import annotations
 from typing import Annotated
 
 from fastapi import Depends, Request
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 
 from stillyou.service.context import context_of
 from stillyou.service.problems import not_allowed
 from stillyou.service.sessions import DEVICE_PREFIX, VIEWER_PREFIX, Caller
-from stillyou.store import Store, api_keys
+from stillyou.store import api_keys
 
 
 def credential_of(request: HTTPConnection, *, in_query: bool = False) -> str:
@@ -29,8 +28,7 @@ def accept(request: Request) -> None:
 async def backend(request: Request) -> Caller:
     """Asks the store each time, so that a revoked key stops at once on every replica."""
     secret = credential_of(request)
-    store = context_of(request).store
-    key_id = secret.startswith(api_keys.PREFIX) and await run_in_threadpool(_find, store, secret)
+    key_id = secret.startswith(api_keys.PREFIX) and await context_of(request).key_ids.do(secret)
     if not key_id:
         raise not_allowed()
     accept(request)
@@ -48,11 +46,6 @@ def device(request: Request, *, in_query: bool = False) -> Caller:
     if not token.startswith(DEVICE_PREFIX):
         raise not_allowed()
     return Caller("device", token)
-
-
-def _find(store: Store, secret: str) -> str | None:
-    with store.transaction(write=False) as transaction:
-        return api_keys.find(transaction.connection, secret)
 
 
 Backend = Annotated[Caller, Depends(backend)]

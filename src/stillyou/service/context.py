@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 
 from starlette.requests import HTTPConnection
 
 from stillyou.service.enrollments import Enrollments
+from stillyou.service.grouping import Grouper
 from stillyou.service.metrics import Metrics
 from stillyou.service.sessions import Sessions
 from stillyou.service.settings import Settings
-from stillyou.store import Store
+from stillyou.store import Store, api_keys
 
 
 class Context:
@@ -20,6 +22,12 @@ class Context:
         self.enrollments = Enrollments(store, settings)
         self.listeners: Counter[str] = Counter()
         """Open event streams, by session."""
+        self.key_ids = Grouper(self._find_keys)
+
+    def _find_keys(self, secrets: Sequence[str]) -> list[str | None]:
+        with self.store.transaction(write=False) as transaction:
+            found = {key: api_keys.find(transaction.connection, key) for key in set(secrets)}
+        return [found[key] for key in secrets]
 
 
 def context_of(request: HTTPConnection) -> Context:

@@ -28,8 +28,9 @@ class Bucket:
     at: float = -math.inf
 
     def has_room(self, now: float) -> bool:
-        self.used, self.at = max(0.0, self.used - self.rate_hz * max(0.0, now - self.at)), now
-        return self.used + 1 <= self.rate_hz * BURST_S
+        size, regained = self.rate_hz * BURST_S, self.rate_hz * max(0.0, now - self.at)
+        self.used, self.at = max(0.0, min(self.used, size) - regained), now
+        return self.used + 1 <= size
 
 
 class Gate:
@@ -56,16 +57,18 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        began, settings = time.perf_counter(), self._settings
+        began, settings, root = time.perf_counter(), self._settings, scope.get("root_path", "")
+        answered = False
         credential = credential_of(HTTPConnection(scope), in_query=True)
         address = (scope.get("client") or [None])[0]
         own = self._credentials.get(hash(credential)) if credential else None
         bucket = own or self._addresses.get(address) or Bucket(settings.token_rate_hz)
 
         async def send_on(message: Message) -> None:
+            nonlocal answered
             if message["type"] == "http.response.start":
-                status = message["status"]
-                is_page = scope["path"].endswith((".html", ".js", ".css"))
+                status, answered = message["status"], True
+                is_page = scope["path"].removeprefix(root).startswith("/web/")
                 message["headers"] += self._page_headers if is_page else self._api_headers
                 route = getattr(scope.get("route"), "name", None) or "other"
                 self._metrics.requests.labels(route, status).observe(time.perf_counter() - began)
@@ -82,4 +85,9 @@ class Gate:
             return await response_to(refusal)(scope, receive, send_on)
         if own:
             own.used += 1
-        return await self._app(scope, receive, send_on)
+        try:
+            return await self._app(scope, receive, send_on)
+        except Exception as error:
+            if not answered:
+                await response_to(error)(scope, receive, send_on)
+            raise  # for the server to log

@@ -89,5 +89,5 @@ def answer_errors(app: FastAPI) -> None:
     async def handle(_request: Request, error: Exception) -> JSONResponse:
         return response_to(error)
 
-    for kind in HTTPException, RequestValidationError, ClientDisconnect, StillYouError, Exception:
+    for kind in HTTPException, RequestValidationError, ClientDisconnect, StillYouError:
         app.add_exception_handler(kind, handle)

@@ -25,6 +25,7 @@ from stillyou.simulation import ecg, gait, touch
 from stillyou.store import Store
 
 BACKLOG = 2048
+MOST_CONNECTIONS = 65_536
 KEEP_ALIVE_S = 75  # longer than a proxy's usual 60 s, so that it never reuses a closed connection
 
 
@@ -87,10 +88,21 @@ def run(
     # uvicorn raises the signal again when it has stopped; this way callers get to clean up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with listener.bind() as bound, suppress(KeyboardInterrupt):
+        allow_many_connections()
         _warm_up()
         name = f"[{listener.name}]" if ":" in listener.name else listener.name
         announce(f"{'https' if listener.cert else 'http'}://{name}:{bound.getsockname()[1]}")
         uvicorn.Server(config).run([bound])
+
+
+def allow_many_connections() -> None:
+    """Each live stream keeps one open, and many systems start a process with room for 1,024."""
+    with suppress(ImportError, ValueError):  # Windows has no such limit
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = MOST_CONNECTIONS if most < 0 else min(most, MOST_CONNECTIONS)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, wanted), most))
 
 
 def _warm_up() -> None:

@@ -18,7 +18,7 @@ from stillyou.monitor import Monitor, Status
 from stillyou.recording import Kind
 from stillyou.service.grouping import Grouper
 from stillyou.service.metrics import Metrics
-from stillyou.service.problems import Problem, not_allowed
+from stillyou.service.problems import Problem, log, not_allowed
 from stillyou.service.samples import Delivery
 from stillyou.service.watch import Watch
 from stillyou.store import Store, Transaction, audit
@@ -122,11 +122,15 @@ class Sessions:
                 return False
             sealed = rows.sealed_watches(transaction, [session_id])[session_id]
             rows.remove(transaction, session_id)
-            with suppress(StillYouError):  # one that cannot be read teaches nothing, but must go
+            try:
                 saved = transaction.cipher.open(sealed, "watch", session_id)
                 transaction.update(
                     found.person, lambda now: Watch.from_bytes(saved, now).monitor.teach(now)
                 )
+            except SQLAlchemyError:
+                raise
+            except Exception as error:  # it must be erased all the same
+                log.warning("a session ended and taught nothing: %s", type(error).__name__)
         return True
 
     def end_expired(self) -> None:
@@ -215,12 +219,14 @@ def _current(
     """The session as the store has it, or None if it is over."""
     if sealed is None:
         return entry if _is_current(entry, row) else None
+    if entry and entry.profile_version == row.profile_version:
+        profile = entry.watch.profile
+    else:
+        profile = transaction.get(row.person)
     try:
-        same_profile = entry and entry.profile_version == row.profile_version
-        profile = entry.watch.profile if entry and same_profile else transaction.get(row.person)
         watch = Watch.from_bytes(transaction.cipher.open(sealed, "watch", row.id), profile)
     except FormatError:
         raise
-    except StillYouError:  # the person was erased just now, or enrolled anew
+    except StillYouError:  # the person was enrolled anew
         return None
     return _Cached(row.version, row.profile_version, watch)

@@ -17,7 +17,13 @@ from stillyou.errors import StillYouError
 from stillyou.store.errors import NoStore, StoreUnavailable
 
 WAIT_S = 30  # for another writer to finish
-CONNECT_S = 5
+# Without the last three, a server that vanishes from the network is waited for for many minutes.
+TIMEOUTS = {
+    "connect_timeout": "5",
+    "keepalives_idle": "5",
+    "keepalives_interval": "2",
+    "tcp_user_timeout": "15000",
+}
 WHAT_A_STORE_IS = "a store is the path of a SQLite file, or postgresql://USER@HOST/DATABASE"
 
 
@@ -101,7 +107,7 @@ class SQLite(Database):
 class PostgreSQL(Database):
     def __init__(self, url: URL) -> None:
         self.location = url.set(query={}).render_as_string(hide_password=True)
-        url = url.update_query_dict({"connect_timeout": str(CONNECT_S), **url.query})
+        url = url.update_query_dict({**TIMEOUTS, **url.query})
         try:
             self.engine = create_engine(
                 url.set(drivername="postgresql+psycopg"),

@@ -13,9 +13,10 @@ from starlette.concurrency import run_in_threadpool
 from stillyou.errors import StillYouError
 from stillyou.profile import Profile
 from stillyou.readers import read
+from stillyou.readers.limits import TooLarge
 from stillyou.recording import Kind, Recording
 from stillyou.service.access import Backend
-from stillyou.service.bodies import Body, Consent, Name, Text, read_bytes, read_json
+from stillyou.service.bodies import MEGABYTE, Body, Consent, Name, Text, read_bytes, read_json
 from stillyou.service.context import Context, context_of
 from stillyou.service.openapi import takes
 from stillyou.service.problems import Problem
@@ -27,6 +28,7 @@ from stillyou.store.tables import people
 
 MOST_JSON_MB = 16
 MOST_FILE_MB = 64
+MOST_UNPACKED_BYTES = 256 * MEGABYTE
 
 router = APIRouter(tags=["people"])
 
@@ -106,9 +108,9 @@ async def enroll_from_file(
     file = BytesIO(await read_bytes(request, MOST_FILE_MB))
     options = wanted.model_dump(exclude={"person", "consent"}, exclude_none=True)
     try:
-        recording = await run_in_threadpool(read, file, **options)
+        recording = await run_in_threadpool(read, file, most_bytes=MOST_UNPACKED_BYTES, **options)
     except StillYouError as error:
-        raise Problem(422, str(error)) from None
+        raise Problem(413 if isinstance(error, TooLarge) else 422, str(error)) from None
     context = context_of(request)
     return await run_in_threadpool(_enroll, context, wanted, [recording], caller.credential)
 
@@ -157,7 +159,7 @@ def erase_person(request: Request, caller: Backend, name: Name) -> None:
 _LISTED = select(people.c.name, people.c.enrolled_at, people.c.updated_at)
 
 
-def _listed(transaction: Transaction, name: str) -> Row[Any] | None:
+def _listed(transaction: Transaction, name: str) -> Row[str, float, float] | None:
     return transaction.connection.execute(_LISTED.where(people.c.name == name)).first()
 
 

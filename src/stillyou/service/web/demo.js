@@ -9,6 +9,8 @@ const COACHING = {
   locked: "Locked. A real app would now ask for the password or passkey.",
 };
 const { key } = linkValues();
+if (sessionStorage.demoKey !== key) delete sessionStorage.person; // from an earlier demo
+sessionStorage.demoKey = key;
 
 async function api(method, path, body) {
   const headers = { Authorization: `Bearer ${key}`, "Content-Type": "application/json" };
@@ -30,6 +32,7 @@ async function enroll(event) {
     return_url: location.href,
   });
   sessionStorage.person = enrollment.person;
+  delete sessionStorage.session;
   location.assign(`..${enrollment.page}`);
 }
 
@@ -45,7 +48,9 @@ function fillFeed() {
 }
 
 async function watch(person) {
-  const session = await api("POST", "sessions", { person });
+  // Kept, so that reloading the page is no way around a lock.
+  sessionStorage.session ??= JSON.stringify(await api("POST", "sessions", { person }));
+  const session = JSON.parse(sessionStorage.session);
   showOnly("watch");
   fillFeed();
   stillyou.start({
@@ -64,8 +69,8 @@ async function watch(person) {
   });
   $("unlock").onclick = () => api("POST", `sessions/${session.id}/confirm`);
   $("restart").onclick = async () => {
-    await api("DELETE", `people/${encodeURIComponent(person)}`);
-    location.reload();
+    delete sessionStorage.person;
+    await api("DELETE", `people/${encodeURIComponent(person)}`).finally(() => location.reload());
   };
 }
 

@@ -20,13 +20,14 @@ function setTask() {
   const tiles = Array.from({ length: TILES }, (_, i) => element("button", {}, i + 1));
   numbers.classList.toggle("sideways", sideways);
   numbers.replaceChildren(...tiles);
+  numbers.inert = false;
 
   const perScreen = sideways
     ? numbers.clientWidth / tiles[0].offsetWidth
     : numbers.clientHeight / tiles[0].offsetHeight;
   const away = Math.min(Math.ceil(perScreen * SCREENS_AWAY[length] + 2 * Math.random()), 90);
   const target = MIDDLE + (direction === "up" || direction === "left" ? away : -away);
-  Object.assign(tiles[target - 1], { className: "target", onclick: setTask });
+  Object.assign(tiles[target - 1], { className: "target", onclick: () => (numbers.inert = true) });
 
   const stands = Math.floor(tasksSet++ / TASKS_PER_POSTURE) % 2;
   const posture = request.posture ?? (stands ? "standing" : "sitting");
@@ -71,7 +72,7 @@ function onreply(reply) {
     showOnly(step);
   } else if (!navigator.maxTouchPoints) {
     showProblem("This step needs a touch screen. Open the link on a phone.");
-  } else if ($("swipe").hidden) {
+  } else {
     showOnly("swipe");
     setTask();
   }
@@ -81,7 +82,9 @@ const { enrollment, token } = linkValues();
 $("start-walking").onclick = startWalking;
 if (token) {
   const onproblem = (problem) => showProblem(problem.detail);
-  stillyou.start({ enrollment, token, everyMs: 500, onreply, onproblem });
+  // A task's swipes go together once its number is tapped, so that they answer one request.
+  const when = () => (request?.kind === "touch" ? $("numbers").inert : undefined);
+  stillyou.start({ enrollment, token, everyMs: 300, when, onreply, onproblem });
 } else {
   showProblem("This page needs the whole link that your app gave you.");
 }

@@ -82,7 +82,7 @@
     return "Access to motion was refused. To be asked again, close the browser and reopen this page.";
   }
 
-  function start({ session, enrollment, token, everyMs = 2000, onreply, onproblem }) {
+  function start({ session, enrollment, token, everyMs = 2000, when, onreply, onproblem }) {
     const path = session ? `sessions/${session}` : `enrollments/${enrollment}`;
     const url = new URL(`../v1/${path}/batches`, script.src);
     const running = new AbortController();
@@ -164,7 +164,7 @@
     async function run() {
       let sentMs = -Infinity;
       while (!signal.aborted) {
-        if (holdsSignal() || performance.now() - sentMs > IDLE_MS) {
+        if (when?.() ?? (holdsSignal() || performance.now() - sentMs > IDLE_MS)) {
           sentMs = performance.now();
           await deliver(takeBatch());
         }
