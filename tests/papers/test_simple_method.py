@@ -37,7 +37,7 @@ def test_calibration_recovers_a_known_likelihood_ratio_and_its_thresholds():
 def test_a_few_perfect_scores_claim_little():
     fit = calibrate(np.ones(8), np.zeros(56))
     assert 0 < log_ratio(fit, 1.0) < 3
-    assert threshold(fit, 0.01) > 4
+    assert threshold(fit, 0.01) > log_ratio(fit, 1.0)
 
 
 def test_no_stand_in_is_one_persons_row():

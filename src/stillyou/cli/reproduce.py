@@ -5,6 +5,13 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from stillyou.cli.evaluate import (
+    ClusterOption,
+    PopulationsOption,
+    SeedOption,
+    TrainingOption,
+    WorkersOption,
+)
 from stillyou.cli.options import JsonOption, Reading, reads_files
 from stillyou.cli.output import print_json, print_table, progress, say
 from stillyou.errors import StillYouError
@@ -21,22 +28,14 @@ def reproduce(
     report: Annotated[
         Path | None, Option("--report", metavar="FILE.html", help="Draw the paper's figures here.")
     ] = None,
-    populations: Annotated[
-        list[Path] | None,
-        Option("--population", metavar="PATH", help="More people to train on. May be repeated."),
-    ] = None,
-    training: Annotated[
-        Literal["folds", "populations", "shipped"],
-        Option(help="Train by folds, on the populations alone, or use the shipped model."),
-    ] = "folds",
+    populations: PopulationsOption = None,
+    training: TrainingOption = "folds",
     repeats: Annotated[
         int | None, Option(min=1, help="Random runs, for gait and ECG. Default: the paper's.")
     ] = None,
-    seed: Annotated[int, Option(min=0, help="The same seed gives the same result.")] = 0,
-    workers: Annotated[int | None, Option(min=1, help="Processes. Default: all cores.")] = None,
-    cluster: Annotated[
-        str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")
-    ] = None,
+    seed: SeedOption = 0,
+    workers: WorkersOption = None,
+    cluster: ClusterOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a paper's experiment, and print its table beside ours."""

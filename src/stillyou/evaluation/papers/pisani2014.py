@@ -45,7 +45,7 @@ COLUMNS = [Column("method", "Method")] + [
 def run(people: People, setup: Setup) -> Reproduction:
     windows = {name: np.concatenate([windows_of(r) for r in own]) for name, own in people.items()}
     names = [name for name in people if len(windows[name]) >= LEAST_WINDOWS]
-    who = require_people(names, people, f"{LEAST_WINDOWS} windows of 2 s")
+    who = require_people(names, people, f"{2 * LEAST_WINDOWS} s of walking")
     repeats = setup.repeats or REPEATS
     folds = setup.folds(people, names, ["default"], sampler=samples_by_order)
     tasks = [([people[name] for name in fold.tested], fold, repeats, setup.seed) for fold in folds]

@@ -48,5 +48,6 @@ def threshold(fit: Tree, false_accept_rate: float) -> float:
     rates = RATES[len(RATES) - len(levels) :]
     if levels and false_accept_rate >= rates[0]:
         return float(np.interp(math.log(false_accept_rate), np.log(rates), levels))
-    # Strangers pass a calibrated score of s at a rate of at most exp(-s).
-    return max([-math.log(false_accept_rate), *levels])
+    # Past what was measured: among strangers, calibrated scores above s thin out as exp(-s).
+    level, rate = (levels[0], rates[0]) if levels else (0.0, 1.0)
+    return max(level, 0.0) + math.log(rate / false_accept_rate)
