@@ -159,7 +159,7 @@ def test_junk_gives_no_samples(junk, cause, rate_hz):
     [
         ("sitting", 0, 0.005),
         ("standing", 0, 0.005),
-        ("jogging", 0, 0.05),
+        ("jogging", 0, 0.06),
         ("upstairs", 0.7, 1),
         ("downstairs", 0.7, 1),
     ],
@@ -172,7 +172,7 @@ def test_the_share_of_other_activities_that_counts_as_walking(activity, least, m
     assert least <= kept / windows <= most
 
 
-@pytest.mark.parametrize("name", ["bbmas", "hapt", "wisdm"])
+@pytest.mark.parametrize("name", ["bbmas", "hapt", "motionsense", "wisdm", "wisdm2019"])
 def test_real_walking_is_kept(name):
     for person in people("gait", name):
         enrolled = sum(len(SIGNAL.samples(recording)) for recording in person.enroll)

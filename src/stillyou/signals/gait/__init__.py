@@ -11,7 +11,7 @@ SIGNAL = Signal(
     unit="s of walking",
     units_per_sample=HOP_S,
     probe_samples=8,
-    least_to_verify=1,
+    least_to_verify=2,
     least_to_enroll=10,
     tuning=Tuning(dimensions=400, shrinkage=0.05, visit_weight=0.5),
     optional_features=GRAVITY_FEATURES,

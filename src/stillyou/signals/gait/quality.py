@@ -18,12 +18,13 @@ REASONS = {
 
 # Strengths are root mean squares in m/s². A slow walk is above 1.2 at the belt.
 LEAST_STRENGTH = 0.8
-LEAST_UNEVEN_STRENGTH = 2.0
-LEAST_RUNNING_STRENGTH = 8.0
+LEAST_UNEVEN_STRENGTH = 1.8
+LEAST_RUNNING_STRENGTH = 9.0
+MOST_UNEVEN_STRENGTH = 12.0
 MOST_STRENGTH = 22.0
 
 # In rows at `WAVE_RATE_HZ`.
-SHORTEST_STRIDE, LONGEST_RUNNING_STRIDE, LONGEST_STRIDE = 12, 17, 33
+SHORTEST_STRIDE, LONGEST_RUNNING_STRIDE, LONGEST_STRIDE = 12, 16, 33
 
 
 @njit(cache=True)
@@ -55,8 +56,10 @@ def _verdict(xyz: np.ndarray) -> int:
     rhythm = _rhythm(steps, LONGEST_STRIDE)
     if rhythm > 0.7:
         return WALKING
-    # On stairs and in turns no stride repeats the last one well, but the heels still strike.
-    if rhythm > 0.2 and power > LEAST_UNEVEN_STRENGTH**2 and _has_footfalls(bend, steps):
+    # On stairs and in turns no stride repeats the last one well, so other signs must agree.
+    strong = LEAST_UNEVEN_STRENGTH**2 < power < MOST_UNEVEN_STRENGTH**2
+    smoother_than_noise = 0.25 * power < _power(slope) < 0.65 * power
+    if rhythm > 0.2 and strong and _goes_on(steps) and (smoother_than_noise or _has_jolts(bend)):
         return WALKING
     return NO_RHYTHM
 
@@ -78,14 +81,20 @@ def _rhythm(steps: np.ndarray, longest: int) -> float:
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _has_footfalls(bend: np.ndarray, steps: np.ndarray) -> bool:
-    """Jolts stand out, as they do not in noise, and go on through each third of the window."""
-    usual_jolt = 0.0
-    for square in _squares(bend):
-        usual_jolt += np.sqrt(square) / bend.shape[1]
+def _goes_on(steps: np.ndarray) -> bool:
+    """No third of the window is calm, as one is when the phone is picked up or put down."""
     energy, third = _squares(steps), steps.shape[1] // 3
     calmest = min(energy[:third].mean(), energy[third:-third].mean(), energy[-third:].mean())
-    return _power(bend) > 1.42 * usual_jolt**2 and calmest > 0.1 * energy.mean()
+    return calmest > 0.1 * energy.mean()
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _has_jolts(bend: np.ndarray) -> bool:
+    """Heel strikes stand out. For noise, the ratio below is about 1.2."""
+    usual = 0.0
+    for square in _squares(bend):
+        usual += np.sqrt(square) / bend.shape[1]
+    return _power(bend) > 1.42 * usual**2
 
 
 @njit(cache=True, fastmath=True)
