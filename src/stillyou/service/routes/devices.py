@@ -1,9 +1,11 @@
 """All that a device can do: send samples. No reply here holds a score."""
 
-from collections.abc import Awaitable, Callable
-from typing import Annotated, TypeVar
+import re
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict
 from starlette.concurrency import run_in_threadpool
 
@@ -15,15 +17,29 @@ from stillyou.service.access import accept, device
 from stillyou.service.bodies import read_json
 from stillyou.service.context import context_of
 from stillyou.service.openapi import takes
-from stillyou.service.problems import Problem
-from stillyou.service.routes import Id
+from stillyou.service.problems import Problem, not_allowed
+from stillyou.service.routes import ID_PATTERN, Id
 from stillyou.service.samples import NO_SEQUENCE, Batch, Delivery
 from stillyou.service.sensor_logger import SensorLoggerPush
 from stillyou.service.sessions import Job
 
 MOST_MB = 2
 
-router = APIRouter(tags=["devices"])
+
+class DirectRoute(APIRoute):
+    """Skips FastAPI's general handling of arguments and results, as nearly all load comes here."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        async def handle(request: Request) -> Response:
+            if not re.fullmatch(ID_PATTERN, request.path_params["id"]):
+                raise not_allowed()
+            receipt = await self.endpoint(request, request.path_params["id"])
+            return Response(receipt.model_dump_json(), media_type="application/json")
+
+        return handle
+
+
+router = APIRouter(tags=["devices"], route_class=DirectRoute)
 _Reply = TypeVar("_Reply")
 _BATCH, _PUSH = takes("device", body=Batch), takes("device", body=SensorLoggerPush)
 Token = Annotated[str, Query(description="The device's token, if the app cannot send a header.")]
