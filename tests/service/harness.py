@@ -191,7 +191,7 @@ def command(*options):
                 assert more, printed
             yield Process(run, printed, printed.split()[-1])
         finally:
-            run.kill()
+            run.terminate()
 
 
 sqlite_only = pytest.mark.parametrize("store_url", ["sqlite"], indirect=True)

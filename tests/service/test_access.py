@@ -8,10 +8,21 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
-from service.harness import bearer, client_of, new_key, served, signal_of, sqlite_only, theft
+from service.harness import (
+    bearer,
+    client_of,
+    new_key,
+    served,
+    signal_of,
+    sqlite_only,
+    theft,
+    wait_for,
+)
 
 from stillyou import StillYouError
 from stillyou.service import Settings
+from stillyou.service.routes import sessions as session_routes
+from stillyou.store import api_keys
 
 CHECKS = [not_a_server_error, response_schema_conformance]
 PUBLIC = {"/v1/health", "/v1/ready"}
@@ -176,3 +187,23 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_reply(replica):
         operations = [result.ok() for result in schema.get_all_operations()]
         statuses = [statuses_of_generated_requests(api, operation) for operation in operations]
     assert len(operations) >= 21 and {200, 201, 404, 422} <= set().union(*statuses)
+
+
+@sqlite_only
+def test_event_streams_are_few_and_end_when_their_key_is_revoked(api, store, monkeypatch):
+    monkeypatch.setattr(session_routes, "MOST_LISTENERS", 1)
+    monkeypatch.setattr(session_routes, "LOOKS_PER_KEY_CHECK", 1)
+    api.enroll()
+    path, (key_id, key) = f"sessions/{api.open()['id']}/events", new_key(store)
+    with served(app := api.client.app) as url, client_of(url) as api.client:
+        with api.client.stream("GET", f"/v1/{path}", headers=bearer(key)) as response:
+            lines = response.iter_lines()
+            assert next(lines) == "event: state"
+            assert api.call("GET", path).status_code == 429
+            with store.transaction() as transaction:
+                api_keys.revoke(transaction.connection, key_id)
+            assert "event: ended" in list(lines)
+        for _ in range(2):  # a listener who hangs up makes room too
+            with api.client.stream("GET", f"/v1/{path}", headers=bearer(api.key)) as response:
+                assert response.status_code == 200
+            wait_for(lambda: not app.state.context.listeners)

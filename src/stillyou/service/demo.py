@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ipaddress
+import signal
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -39,6 +40,8 @@ def run_demo(listener: Listener, settings: Settings, say: Callable[[str], None])
             segno.make(link, error="L").terminal(code, compact=True, border=2)
             say(f"{code.getvalue()}\n{link}\n\n{advice}\nCtrl+C stops it and erases everything.")
 
+        if hasattr(signal, "SIGHUP"):  # closing the terminal must erase the store too
+            signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
         run(store, listener, settings, announce)
 
 
