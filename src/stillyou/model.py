@@ -13,6 +13,7 @@ from typing import Any
 from stillyou.errors import FormatError, StillYouError
 from stillyou.packing import Tree, pack, unpack
 from stillyou.recording import Kind
+from stillyou.signals import signal_of
 
 FORMAT_VERSION = 1
 LARGEST_FILE_BYTES = 100_000_000
@@ -46,11 +47,14 @@ class Model:
 
     def to_bytes(self) -> bytes:
         about = {"kind": self.kind, "people": self.people, "devices": self.devices}
+        about["features_version"] = signal_of(self.kind).version
         return pack("model", FORMAT_VERSION, {**about, "parts": self.parts})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Model:
         tree = unpack("model", FORMAT_VERSION, data)
+        if tree["features_version"] != signal_of(Kind(tree["kind"])).version:
+            raise FormatError("this model was trained on features that this stillyou does not have")
         return cls(Kind(tree["kind"]), tree["parts"], tree["people"], tuple(tree["devices"]))
 
     def save(self, path: str | PathLike[str]) -> None:

@@ -17,11 +17,12 @@ Tree = dict[str, Any]
 
 def pack(what: str, version: int, tree: Tree) -> bytes:
     arrays: dict[str, np.ndarray] = {}
+    names: dict[int, str] = {}  # an array that stands in several places is kept once
 
     def set_aside(leaf: np.ndarray | np.generic) -> Any:
         if isinstance(leaf, np.generic):
             return leaf.item()
-        name = str(len(arrays))
+        name = names.setdefault(id(leaf), str(len(names)))
         arrays[name] = np.ascontiguousarray(leaf)
         return {"$array": name}
 

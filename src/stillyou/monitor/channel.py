@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -67,8 +66,8 @@ class Channel:
             self._clock_s = float(recording.t[-1])
             self._find_copies(recording)
         samples = self._cutter.push(recording)
-        if samples.device != recording.device:
-            samples = replace(samples, device=recording.device)
+        if len(samples):
+            samples = samples.taken_from(recording)
         ends_s: list[float] = samples.end_s.tolist()
         if ends_s or samples.reason:
             self.reason = "" if ends_s else samples.reason

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -52,6 +52,11 @@ class Samples:
         }
         return replace(parts[-1], reason=reason, **arrays)
 
+    def taken_from(self, recording: Recording) -> Samples:
+        """With the device and day of this recording."""
+        day = recording.started.date() if recording.started else None
+        return replace(self, device=recording.device, day=day)
+
     def state(self) -> Tree:
         return {name: getattr(self, name) for name in _ARRAYS}
 
@@ -69,20 +74,31 @@ class Cutter(Protocol):
         """All that is needed to carry on: a few seconds of signal at most."""
 
 
+class Part(NamedTuple):
+    """Features that are embedded on their own, so that a change in others cannot sink them."""
+
+    dimensions: int
+    columns: slice = slice(None)
+    weight: float = 1.0
+
+
 @dataclass(frozen=True)
 class Tuning:
     """How the default method is fitted to a signal."""
 
-    dimensions: int
-    """The length of a sample's embedding."""
+    parts: tuple[Part, ...]
     shrinkage: float
     """The share of the within-person covariance that is replaced by its average variance."""
     visit_weight: float
-    """How much the change between visits counts, beside the change within one."""
-    rank_features: bool = False
-    """Replace each feature by its rank in the population, for features with odd distributions."""
-    landmarks: int = 0
-    """Similarities to this many cluster centers bend the embedding; 0 keeps it linear."""
+    """How much the change between days counts, beside the change within a visit."""
+    crowd_weight: float = 0.0
+    """How much the differences between devices and between people are damped as well."""
+    ranked: bool = False
+    """For features with odd distributions that differ by device: use each one's rank on its
+    device, and fit each device on its own."""
+    levels: tuple[int, ...] = ()
+    """Features that are also compared with the owner's own mean and spread, which needs no
+    knowledge of the device."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +114,8 @@ class Signal:
     least_to_verify: int
     least_to_enroll: int
     tuning: Tuning
+    version: int = 1
+    """Of the features. A model is refused unless it was trained on this version."""
     groups: tuple[str, ...] = ("any",)
     optional_features: int = 0
     """How many of the last features need what some sensors lack, and are then NaN."""
@@ -107,9 +125,7 @@ class Signal:
     def samples(self, recording: Recording) -> Samples:
         """All the samples of a whole recording."""
         cutter = self.cutter(None)
-        samples = Samples.join([cutter.push(recording), cutter.finish()])
-        day = recording.started.date() if recording.started else None
-        return replace(samples, device=recording.device, day=day)
+        return Samples.join([cutter.push(recording), cutter.finish()]).taken_from(recording)
 
     def amount(self, count: int) -> str:
         """A number of samples in a person's words."""

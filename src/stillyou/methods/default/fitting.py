@@ -1,102 +1,101 @@
-"""Fits the views, and calibrates each on people and devices that its embedding has not seen."""
+"""Fits embeddings: one that suits any device, and one for each device that has enough people."""
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
-from stillyou.methods.base import Population
-from stillyou.methods.default.embedding import Embedding, Rows, fit_embedding, unit, _means
-from stillyou.methods.default.view import RATES, View, pool, similarity, totals
+from stillyou.methods.default.embedding import Embedding, add_up
+from stillyou.methods.default.rows import Rows, means
+from stillyou.methods.default.scaling import fit_knots, scaled
+from stillyou.methods.default.scoring import BORROWED_SAMPLES, directions
+from stillyou.methods.default.whitening import Spread
 from stillyou.signals import Signal
 
-FOLDS = 3
-MOST_PER_PERSON = 240
+ANY_DEVICE = -1
+MOST_PER_VISIT = 150
+FEWEST_PER_DEVICE = 5  # people
+OWN_SHARE = 0.65  # of a device's covariances; the rest is the average over devices
+PEOPLE_PER_STRANGER = 3
+MOST_STRANGERS = 200
 
 
-def gather(people: Population) -> tuple[Rows, list[str | None]]:
-    devices = sorted({s.device for own in people.values() for s in own}, key=str)
-    parts, visits = [], 0
-    for person, own in enumerate(people.values()):
-        several_days = len({s.day for s in own}) > 1
-        keys = [(s.device, s.day if several_days else i) for i, s in enumerate(own)]
-        order = list(dict.fromkeys(keys))
-        for samples, key in zip(own, keys, strict=True):
-            most = max(20, MOST_PER_PERSON // len(own))
-            kept = np.unique(np.linspace(0, len(samples) - 1, most).astype(int))
-            labels = person, visits + order.index(key), devices.index(samples.device)
-            parts.append(
-                (
-                    samples.features[kept],
-                    samples.group[kept].astype(int),
-                    *(np.full(len(kept), x) for x in labels),
-                )
-            )
-        visits += len(order)
-    return Rows(*map(np.concatenate, zip(*parts, strict=True))), devices
+def fit_embeddings(
+    rows: Rows, signal: Signal, width: int, per_device: bool
+) -> dict[int, Embedding]:
+    """By device, from the first `width` features."""
+    rows = rows.thinned(MOST_PER_VISIT)
+    pooled = _Fit(rows, signal, width)
+    general = pooled.embedding(pooled.spread)
+    embeddings = {ANY_DEVICE: _centered({ANY_DEVICE: (general, rows)})[ANY_DEVICE]}
+    devices = {
+        device: own
+        for device in np.unique(rows.device).tolist() * per_device
+        if len(np.unique((own := rows.where(rows.device == device)).person)) >= FEWEST_PER_DEVICE
+    }
+    if not signal.tuning.ranked:
+        return embeddings | _centered({device: (general, own) for device, own in devices.items()})
+    fits = {device: _Fit(own, signal, width) for device, own in devices.items()}
+    for device, fit in fits.items():
+        spread = fit.spread.blended([other.spread for other in fits.values()], OWN_SHARE)
+        embeddings |= _centered({device: (fit.embedding(spread), fit.rows)})
+    return embeddings
 
 
-def embed(embedding: Embedding, rows: Rows, familiar: bool) -> np.ndarray:
-    vectors = np.empty((len(rows.group), embedding.projection.shape[1]), np.float32)
-    for device in np.unique(rows.device):
-        own = rows.device == device
-        vectors[own] = embedding(rows.features[own], rows.group[own], device * familiar)
-    return vectors
+class _Fit:
+    def __init__(self, rows: Rows, signal: Signal, width: int) -> None:
+        self.rows, self._signal = rows, signal
+        used = rows._replace(features=rows.features[:, :width])
+        self._knots = fit_knots(used, len(signal.groups), signal.tuning.ranked)
+        self._scaled = scaled(used.features, rows.group, self._knots)
+        self.spread = Spread.of(self._scaled, rows)
+        core = rows.features.shape[1] - signal.optional_features
+        self._needs = core + np.flatnonzero(np.isnan(used.features[:, core:]).mean(axis=0) < 0.1)
 
-
-def fit_view(rows: Rows, signal: Signal, devices: int, full: bool, familiar: bool) -> View:
-    from sklearn.linear_model import LogisticRegression
-
-    groups = len(signal.groups)
-
-    def fit(rows: Rows) -> tuple[Embedding, np.ndarray]:
-        embedding = fit_embedding(rows, signal.tuning, groups, devices if familiar else 1)
-        people = unit(_means(embed(embedding, rows, familiar), rows.person, rows.group)[0])
-        variance = (people**2).mean(axis=0)
-        return embedding, 0.5 * (variance + variance.mean())
-
-    by_device = not familiar and len(np.unique(rows.device)) > 1
-    fold = np.unique(rows.device if by_device else rows.person, return_inverse=True)[1] % FOLDS
-    table = []
-    for held in np.unique(fold):
-        embedding, variance = fit(rows.where(fold != held))
-        test = rows.where(fold == held)
-        vectors = embed(embedding, test, familiar)
-        templates, probes = [], []
-        for person in np.unique(test.person):
-            own = np.flatnonzero(test.person == person)
-            first = (test.visit[own] == test.visit[own[0]]).sum()
-            cut = first if first < len(own) else len(own) // 2
-            early, late = own[: min(cut, 60)], own[cut:]
-            templates.append(
-                (totals(vectors[early], test.group[early], groups), person, test.device[own[0]])
-            )
-            for size in {
-                1,
-                signal.probe_samples // 2,
-                signal.probe_samples,
-                3 * signal.probe_samples,
-            }:
-                for start in np.unique(np.linspace(0, max(0, len(late) - size), 4).astype(int)):
-                    part = late[start : start + size]
-                    probes.append(
-                        (
-                            totals(vectors[part], test.group[part], groups),
-                            person,
-                            test.device[part[0]],
-                        )
-                    )
-        (ts, tp, td), (ps, pp, pd) = (
-            map(np.array, zip(*x, strict=True)) for x in (templates, probes)
+    def embedding(self, spread: Spread) -> Embedding:
+        tuning = self._signal.tuning
+        projection = spread.projection(tuning).astype(np.float32)
+        origin = _average_person(self._scaled, self.rows, len(self._knots)) @ projection
+        edges = np.cumsum([0, *(part.dimensions for part in tuning.parts)])
+        weights = np.array([part.weight for part in tuning.parts], np.float32)
+        lengths, center, cohort = weights / np.linalg.norm(weights), 0 * origin, origin[:0]
+        levels = np.array(tuning.levels, np.int64)
+        return Embedding(
+            self._knots, projection, origin, edges, lengths, center, cohort, self._needs, levels
         )
-        pooled = pool(ps, variance, False)
-        s = similarity(pooled, pool(ts, variance, True))
-        same, fair = pp[:, None] == tp, pd[:, None] == td
-        weight = np.where(same, 1, 1 / np.maximum(1, (fair & ~same).sum(axis=1, keepdims=True)))
-        n = np.broadcast_to(pooled.counts[:, None], s.shape)
-        table.append(np.stack([s, n, same, weight], axis=-1)[fair | same])
-    s, n, same, weight = np.concatenate(table).T
-    terms = np.stack([s, s / np.sqrt(n), np.ones_like(s), 1 / np.sqrt(n)], axis=1)
-    fitted = LogisticRegression(fit_intercept=False).fit(terms, same, sample_weight=weight)
-    scores, usual = terms @ fitted.coef_[0], (same == 0) & (n > 1)
-    strangers = np.quantile(scores[usual], 1 - RATES, weights=weight[usual], method="inverted_cdf")
-    return View(full, familiar, *fit(rows), fitted.coef_[0], strangers)
+
+
+def _centered(devices: dict[int, tuple[Embedding, Rows]]) -> dict[int, Embedding]:
+    """Gives each embedding its own center, and all of them one cohort."""
+    centered, people = {}, []
+    for device, (embedding, rows) in devices.items():
+        vectors = embedding(rows.features, rows.group)
+        center = _average_person(vectors[:, : embedding.dimensions], rows, embedding.groups)
+        vectors[:, : embedding.dimensions] -= center[rows.group]
+        names, person = np.unique(rows.person, return_inverse=True)
+        sums = add_up(vectors, person, rows.group, len(names), embedding.groups)
+        people.append(
+            directions(sums, embedding.dimensions, len(embedding.levels), BORROWED_SAMPLES)[0]
+        )
+        centered[device] = replace(embedding, center=center)
+    if not people:
+        return {}
+    cohort = _blends(np.concatenate(people), embedding.groups)
+    return {device: replace(embedding, cohort=cohort) for device, embedding in centered.items()}
+
+
+def _blends(people: np.ndarray, groups: int) -> np.ndarray:
+    """Means of neighbors: fewer than there are people, so that nobody can be solved for."""
+    neighbors = np.argsort(-people @ people.T, axis=1)[:, :PEOPLE_PER_STRANGER]
+    teams = np.random.default_rng(0).permutation(np.unique(np.sort(neighbors), axis=0))
+    teams = teams[: min(MOST_STRANGERS, 3 * len(people) // 4)]
+    blends = people[teams].mean(axis=1).reshape(len(teams), groups, -1)
+    blends /= np.linalg.norm(blends, axis=2, keepdims=True) + 1e-9
+    return blends.reshape(len(teams), -1).astype(np.float16).astype(np.float32)
+
+
+def _average_person(values: np.ndarray, rows: Rows, groups: int) -> np.ndarray:
+    people, _, first = means(values, rows.person, rows.group)
+    members = [people[rows.group[first] == group] for group in range(groups)]
+    return np.array([(own if len(own) > 3 else people).mean(axis=0) for own in members])

@@ -1,79 +1,73 @@
-"""One way of looking at samples, and the calibrated score that it gives."""
+"""One way of looking at samples, with the calibration that goes with it."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
-from stillyou.methods.default.embedding import Embedding, unit
+from stillyou.methods.default.calibration import RATES, with_day
+from stillyou.methods.default.embedding import Embedding
+from stillyou.model import Model
 from stillyou.packing import Tree
 
-BORROWED_SAMPLES = 4.0  # a group's template is drawn toward the others' by this many samples
+LARGEST_SCORE = 12.0  # a few hundred people cannot vouch for greater odds
+_HALF_PRECISION = ("projection", "cohort")
 
 
-@dataclass(frozen=True)
-class Pooled:
-    """Sets of samples, each as one direction a group."""
-
-    directions: np.ndarray
-    """(sets, groups * dimensions)"""
-    spread: np.ndarray
-    """(sets,): how widely strangers' similarities to it vary."""
-    counts: np.ndarray
-
-
-def totals(vectors: np.ndarray, group: np.ndarray, groups: int) -> np.ndarray:
-    """(groups, dimensions + 1): each group's sum of vectors, then their count."""
-    member = (group == np.arange(groups)[:, None]).astype(np.float32)
-    return np.concatenate([member @ vectors, member.sum(axis=1, keepdims=True)], axis=1)
-
-
-def pool(sums: np.ndarray, variance: np.ndarray, template: bool) -> Pooled:
-    vectors, counts = sums[..., :-1], sums[..., -1:]
-    total = counts.sum(axis=1, keepdims=True)
-    share = counts / total
-    if template:
-        vectors = vectors + BORROWED_SAMPLES * vectors.sum(axis=1, keepdims=True) / total
-    directions = unit(vectors)
-    spread = np.sqrt((share[..., 0] * (directions**2 @ variance)).sum(axis=1) + 1e-12)
-    if not template:
-        directions = directions * share
-    return Pooled(directions.reshape(len(sums), -1), spread, total[:, 0, 0])
-
-
-def similarity(probes: Pooled, templates: Pooled) -> np.ndarray:
-    cosine = probes.directions @ templates.directions.T
-    return cosine * (0.5 / probes.spread[:, None] + 0.5 / templates.spread)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class View:
-    full: bool
-    """It uses the optional features."""
-    familiar: bool
-    """It is for the devices that the model was trained on."""
+    name: str
+    devices: list[str | None] | None
+    """The devices that it is for; None for any."""
     embedding: Embedding
-    variance: np.ndarray
     weights: np.ndarray
-    strangers: np.ndarray
+    thresholds: np.ndarray
+    """The scores that the shares `RATES` of strangers pass."""
 
-    def score(self, probes: Pooled, templates: Pooled) -> np.ndarray:
-        scarce = 1 / np.sqrt(probes.counts[:, None])
-        a, b, c, d = self.weights
-        return (a + b * scarce) * similarity(probes, templates) + c + d * scarce
+    def suits(self, device: str | None, features: np.ndarray) -> bool:
+        return (self.devices is None or device in self.devices) and self.embedding.suits(features)
+
+    def score(self, terms: list[np.ndarray], same_day: np.ndarray) -> np.ndarray:
+        weighed = zip(self.weights, with_day(terms, same_day), strict=True)
+        score = sum((weight * term for weight, term in weighed), np.zeros(1, np.float32))
+        return squeezed(score)
 
     def threshold(self, false_accept_rate: float) -> float:
-        wanted = -np.log(false_accept_rate)
-        beyond = max(0.0, wanted + np.log(RATES[-1]))
-        return max(0.0, float(np.interp(wanted, -np.log(RATES), self.strangers))) + beyond
-
-    def state(self) -> Tree:
-        return vars(self) | {"embedding": self.embedding.state()}
-
-    @classmethod
-    def restore(cls, tree: Tree) -> View:
-        return cls(**tree | {"embedding": Embedding.restore(tree["embedding"])})
+        """Past the smallest rate that was measured, odds are taken to rise as the rate falls."""
+        rarity, measured = -np.log(false_accept_rate), -np.log(RATES)
+        level = np.interp(rarity, measured, self.thresholds) + max(0.0, rarity - measured[-1])
+        return float(squeezed(level))
 
 
-RATES = np.array([0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002])
+def squeezed(score: np.ndarray) -> np.ndarray:
+    """Large scores are drawn in, not cut off, so that they keep their order."""
+    return score / np.sqrt(1 + (score / LARGEST_SCORE) ** 2)
+
+
+def pack_views(views: list[View]) -> Tree:
+    halves: dict[int, np.ndarray] = {}  # what views share is packed once
+
+    def packed(embedding: Embedding) -> Tree:
+        tree = {field.name: getattr(embedding, field.name) for field in fields(embedding)}
+        for name in _HALF_PRECISION:
+            tree[name] = halves.setdefault(id(tree[name]), tree[name].astype(np.float16))
+        return tree
+
+    return {"views": [vars(view) | {"embedding": packed(view.embedding)} for view in views]}
+
+
+def views_of(model: Model) -> dict[str, View]:
+    """By name, in the order of preference."""
+    if "default" not in model.prepared:
+        singles: dict[int, np.ndarray] = {}
+        views = {}
+        for saved in model.part("default")["views"]:
+            tree = dict(saved["embedding"])
+            for name in _HALF_PRECISION:
+                if id(half := tree[name]) not in singles:
+                    singles[id(half)] = half.astype(np.float32)
+                tree[name] = singles[id(half)]
+            views[saved["name"]] = View(**saved | {"embedding": Embedding(**tree)})
+        model.prepared["default"] = views
+    return model.prepared["default"]

@@ -10,12 +10,14 @@ stretched. It has passed a causal first-order high-pass at 1.5 Hz and a linear-p
 """
 
 from stillyou.recording import Kind
-from stillyou.signals.base import Signal, Tuning
+from stillyou.signals.base import Part, Signal, Tuning
 from stillyou.signals.ecg.cutter import BeatCutter, r_peaks_s
-from stillyou.signals.ecg.features import R_INDEX, WAVE_CELLS
+from stillyou.signals.ecg.features import P_COLUMNS, QRS_COLUMNS, R_INDEX, T_COLUMNS, WAVE_CELLS
 from stillyou.signals.ecg.trace import RATE_HZ
 
 __all__ = ["RATE_HZ", "R_INDEX", "SIGNAL", "WAVE_CELLS", "r_peaks_s"]
+
+_PARTS = Part(16, QRS_COLUMNS), Part(8, P_COLUMNS, 0.6), Part(9, T_COLUMNS, 0.7), Part(40)
 
 SIGNAL = Signal(
     kind=Kind.ECG,
@@ -25,5 +27,5 @@ SIGNAL = Signal(
     probe_samples=10,
     least_to_verify=3,
     least_to_enroll=8,
-    tuning=Tuning(dimensions=35, shrinkage=0.1, visit_weight=5.0),
+    tuning=Tuning(_PARTS, shrinkage=0.03, visit_weight=5.0),
 )

@@ -3,9 +3,9 @@
 import numpy as np
 
 from stillyou.recording import Kind
-from stillyou.signals.base import Samples, Signal, Tuning
+from stillyou.signals.base import Part, Samples, Signal, Tuning
 from stillyou.signals.touch.cutter import SwipeCutter
-from stillyou.signals.touch.features import CONTACT_FEATURES, DIRECTIONS
+from stillyou.signals.touch.features import DIRECTIONS, FEATURES, LEVEL_FEATURES, PORTABLE_FEATURES
 
 __all__ = ["SIGNAL", "lengths_mm"]
 
@@ -17,9 +17,11 @@ SIGNAL = Signal(
     probe_samples=10,
     least_to_verify=4,
     least_to_enroll=20,
-    tuning=Tuning(dimensions=64, shrinkage=0.1, visit_weight=6, rank_features=True, landmarks=600),
+    tuning=Tuning(
+        (Part(160),), shrinkage=0.15, visit_weight=3.0, ranked=True, levels=tuple(LEVEL_FEATURES)
+    ),
     groups=DIRECTIONS,
-    optional_features=CONTACT_FEATURES,
+    optional_features=FEATURES - PORTABLE_FEATURES,
     optional_is_per_device=True,
 )
 

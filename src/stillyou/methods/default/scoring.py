@@ -1,0 +1,108 @@
+"""Compares two sets of samples by a few terms, which calibration weighs into one score."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from stillyou.methods.default.embedding import Embedding
+
+BORROWED_SAMPLES = 4.0  # a group's template is drawn toward the other groups by this many samples
+NEAREST_SHARE, FEWEST_NEAREST = 0.3, 15  # of the cohort: the strangers who are most like the set
+_CHUNK = 4096
+
+
+class Pooled(NamedTuple):
+    """Sets of samples, ready to be compared. Each field's first axes count the sets."""
+
+    directions: np.ndarray
+    """A unit vector for each group, side by side; a probe's are weighted by their groups' shares."""
+    crowd_mean: np.ndarray
+    crowd_sd: np.ndarray
+    """Of its cosines with the nearest strangers."""
+    steadiness: np.ndarray
+    """The squared length of the mean vector: near 1 if all samples agree."""
+    count: np.ndarray
+    level_mean: np.ndarray
+    level_sd: np.ndarray
+
+    def at(self, index: object) -> Pooled:
+        return Pooled(*(field[index] for field in self))  # type: ignore[call-overload]
+
+
+def pool(embedding: Embedding, sums: np.ndarray, *, template: bool) -> Pooled:
+    borrowed = BORROWED_SAMPLES * template
+    whole, weighted, *rest = directions(sums, embedding.dimensions, len(embedding.levels), borrowed)
+    cohort = embedding.cohort
+    nearest = min(len(cohort), max(FEWEST_NEAREST, round(NEAREST_SHARE * len(cohort))))
+    crowd = np.empty((2, len(sums)), np.float32)
+    for first in range(0, len(sums), _CHUNK):
+        cosines = weighted[first : first + _CHUNK] @ cohort.T
+        cosines.sort()
+        _describe(cosines, nearest, crowd[0, first:], crowd[1, first:])
+    return Pooled(whole if template else weighted, crowd[0], crowd[1], *rest)
+
+
+def terms(cosine: np.ndarray, probe: Pooled, template: Pooled) -> list[np.ndarray]:
+    """What calibration weighs. The arguments broadcast against each other.
+
+    The cosine counts for more where it stands out from the nearest strangers'. Steady sets would
+    match closely if they were one person's, so steadiness counts against a given cosine.
+    """
+    standing = (cosine - probe.crowd_mean) / probe.crowd_sd
+    standing += (cosine - template.crowd_mean) / template.crowd_sd
+    found = [standing / 2, cosine, probe.steadiness, template.steadiness, probe.count**-0.5]
+    if probe.level_mean.shape[-1]:
+        misfit = np.log1p(((probe.level_mean - template.level_mean) / template.level_sd) ** 2)
+        found.append(np.nansum(0.5 - np.minimum(misfit, 4), axis=-1))
+    return found
+
+
+def all_terms(probes: Pooled, templates: Pooled) -> list[np.ndarray]:
+    """For every probe, in rows, against every template."""
+    return terms(probes.directions @ templates.directions.T, probes.at(np.s_[:, None]), templates)
+
+
+@njit(cache=True)
+def _describe(ordered: np.ndarray, last: int, mean: np.ndarray, sd: np.ndarray) -> None:
+    for row in range(len(ordered)):
+        mean[row], sd[row] = ordered[row, -last:].mean(), max(ordered[row, -last:].std(), 0.02)
+
+
+@njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+def directions(sums: np.ndarray, dimensions: int, levels: int, borrowed: float) -> tuple:
+    sets, groups = sums.shape[:2]
+    whole = np.empty((sets, groups * dimensions), np.float32)
+    weighted = np.empty_like(whole)
+    steadiness, count = np.empty(sets, np.float32), np.empty(sets, np.float32)
+    level_mean, level_sd = (
+        np.empty((sets, levels), np.float32),
+        np.empty((sets, levels), np.float32),
+    )
+    for index in range(sets):
+        total = sums[index, 0].copy()
+        for group in range(1, groups):
+            total += sums[index, group]
+        count[index] = max(total[-1], 1e-3)
+        lent, agreement, most = np.float32(borrowed / count[index]), 0.0, 1e-9
+        for group in range(groups):
+            own, out = sums[index, group], whole[index, group * dimensions :]
+            square, length = np.float32(0), np.float32(1e-12)
+            for d in range(dimensions):
+                out[d] = own[d] + lent * total[d]
+                square += own[d] * own[d]
+                length += out[d] * out[d]
+            scale, share = np.float32(1 / np.sqrt(length)), own[-1] / count[index]
+            shared = weighted[index, group * dimensions :]
+            for d in range(dimensions):
+                out[d] *= scale
+                shared[d] = out[d] * share
+            agreement, most = agreement + square, most + own[-1] ** 2
+        steadiness[index] = agreement / most
+        for place in range(levels):
+            first, second, present = total[dimensions + place : -1 : levels]
+            level_mean[index, place] = mean = first / present if present > 0.5 else np.nan
+            level_sd[index, place] = np.sqrt(max(second / present - mean * mean, 0) + 0.03**2)
+    return whole, weighted, steadiness, count, level_mean, level_sd
