@@ -28,10 +28,10 @@ def ecg_file(t=ECG.t, values=MV):
     return read(text("time,ecg", t, values))
 
 
-def assert_same_verdict(found, expected, within=0.01):
+def assert_same_verdict(found, expected):
     got, wanted = owner().verify(found), owner().verify(expected)
     assert got.outcome == wanted.outcome == "accept"
-    assert got.score == pytest.approx(wanted.score, rel=within)
+    assert got.score == pytest.approx(wanted.score, rel=0.01)
 
 
 @pytest.mark.parametrize("values", [0 * MV, np.random.default_rng(0).normal(size=len(MV))])
@@ -127,7 +127,8 @@ def test_a_pressure_that_never_changes_is_absent(pressure):
     swipes = simulated("touch", visit=1).between(0, 30)
     columns = swipes.t, *swipes.values.T[:3]
     constant = read(text("t,stroke,x,y,pressure", *columns, [pressure] * len(swipes)))
-    assert_same_verdict(constant, read(text("t,stroke,x,y", *columns)), within=0)
+    without = owner().verify(read(text("t,stroke,x,y", *columns)))
+    assert owner().verify(constant) == without and without.score > 0
 
 
 def test_real_exports_give_their_known_answers(run):

@@ -178,6 +178,11 @@ DOUBTS = {
         "--unit",
         {"unit": "m/s^2"},
     ),
+    "rows sorted by another column": (
+        text("t,x,y,z", *np.c_[T, XYZ.T][np.argsort(MV * T % 0.001)].T),
+        "not in the order.*--unit",
+        {"unit": "s"},
+    ),
     "two signals": (text("t,ax,ay,az,ecg", T, *XYZ, MV), "ecg and gait.*--kind", {"kind": "gait"}),
     "two accelerometers": (
         text("t,hip_x,hip_y,hip_z,knee_x,knee_y,knee_z", T, *XYZ, *-XYZ),

@@ -15,8 +15,9 @@ from stillyou.readers.names import ECG, unit_of
 
 _AMOUNT = r"(?<![\d.])(\d{1,6}(?:[.,]\d+)?)"
 _NAMED_RATE = (
-    r"(?:sampl\w*[ _]?(?:rate|freq\w*)|\bfs|(?:^|data[ _]?|\w[,;] ?)\W?(?:s?rate|freq\w*))"
-    rf"(?:[\W_]*hz)?\W{{1,6}}{_AMOUNT}(?![\d.,]* ?(?:ms|khz))"
+    r"(?:sampl\w{0,9}[ _]?(?:rate|freq\w{0,9})|\bfs"
+    r"|(?:^|data[ _]?|\w[,;] ?)\W?(?:s?rate|freq\w{0,9}))"
+    rf"(?:[\W_]{{0,3}}hz)?\W{{1,6}}{_AMOUNT}(?![\d.,]* ?(?:ms|khz))"
 )
 _HERTZ = rf"{_AMOUNT} ?(?:hz|her[tcz]|sps|гц|герц|ヘルツ|赫|헤르츠)"
 _APPLE_WATCH_RATE = r'[,;\t]"?(5[01]\d(?:[.,]\d+)?) ?[^\W\d]'  # whatever the word for hertz
@@ -66,7 +67,7 @@ def _date_in(line: str) -> datetime | None:
         return None
     if stamp := re.search(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:[\d.]+ ?(UTC)?([+-]\d\d:?\d\d)?", line):
         return moment_of(Stamps(dated=True)(pl.Series([stamp[0]]))[0] or 0)
-    day = re.search(r'(?i)(?:(?:ecg|record\w*|start) |^\W*|")date\W{1,4}(\d[\d./-]{5,9})', line)
+    day = re.search(r'(?i)(?:(?:ecg|record\w{0,9}|start) |^\W*|")date\W{1,4}(\d[\d./-]{5,9})', line)
     return date_of(day[1]) if day else None
 
 

@@ -30,7 +30,7 @@ CELLS_AT_ONCE = 200_000
 
 def is_json(head: str) -> bool:
     return bool(
-        re.match(r'\s*((```|//).*\s+)?(\{\s*["}]|\[\s*([\[\]{"]|-?[\d.]+\s*[,\]]))', head)
+        re.match(r'\s*((```|//).*\s+)?(\{\s*["}]|\[\s*([\[\]{"]|-?[\d.]+\s*[,\]]))', head[:2000])
     ) or _is_lines(head)
 
 

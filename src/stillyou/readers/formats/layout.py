@@ -101,7 +101,9 @@ def _fit(sample: list[str], separator: str) -> bool:
 
 def _first_row(lines: list[str], sample: list[str], separator: str) -> int:
     def values(line: str) -> int:
-        if line.startswith("#") or (separator == ONE_COLUMN and re.search(r"[^\W\dETe].*:", line)):
+        if line.startswith("#") or (
+            separator == ONE_COLUMN and re.search(r"[^\W\dETe].*:", line[:200])
+        ):
             return 0
         cells = [cell for cell in _cells(line, separator) if cell]
         is_pandas_header = (

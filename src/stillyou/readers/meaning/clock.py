@@ -146,6 +146,11 @@ def _unit(column: Column, kind: Kind, options: Options) -> tuple[str, str]:
 
     if not unit and (epoch := _epoch_unit(column)) and 0.5 < rate_hz(epoch) < HIGHEST_RATE_HZ[kind]:
         unit = epoch
+    if not unit and min((column.steps > 0).sum(), (column.steps < 0).sum()) > len(moves) / 3 > 3:
+        raise StillYouError(
+            f"the rows are not in the order of '{column.label}', so its unit cannot be told: "
+            "give it with --unit"
+        )
     if not unit and column.is_counter:
         return "", f"'{column.label}' counts in ones, and may only number the rows"
     unit = unit or min(_METRIC, key=lambda it: abs(math.log(rate_hz(it) / USUAL_RATE_HZ[kind])))

@@ -26,7 +26,7 @@ def sound_rows(
         columns = _kept(columns, keep)
     t = columns[0]
     backward, leaps = _steps(t, lonely_s)
-    if len(leaps) and len(leaps) < len(t) / 4:
+    if len(leaps) and max(len(leaps), len(backward)) < len(t) / 4:
         edges = np.r_[-1, leaps, len(t) - 1]
         lonely = edges[1:][np.diff(edges) == 1]
         beyond = t[np.clip(np.add.outer([-2, 2], lonely), 0, len(t) - 1)] - t[lonely]
