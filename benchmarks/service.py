@@ -1,6 +1,6 @@
-"""Live streams against one replica, beside an empty endpoint that parses the same body.
+"""Live streams against a replica on each core, beside an empty endpoint that parses the same body.
 
-    python benchmarks/service.py [--quick] [sqlite] [postgresql]
+    python benchmarks/service.py [--quick] [--one-replica] [sqlite] [postgresql]
 
 Each stream is a simulated walker who sends 2 s of signal every 2 s on a connection of their own.
 A batch's time counts from when it was due, so a server that falls behind cannot hide it. The load
@@ -15,7 +15,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -32,27 +32,27 @@ from stillyou.service.samples import Batch
 from stillyou.service.server import allow_many_connections
 from stillyou.simulation.gait import walk
 
-STREAMS, WALKERS, EVERY_S = 1000, 20, 2.0
+STREAMS, WALKERS, EVERY_S, REPLICAS = 1000, 20, 2.0, 2
 RAMP_ROUNDS = 5  # streams join over these, which are not timed
 DATABASES = ("sqlite", "postgresql")
 
 
-def run(quick: bool, databases=DATABASES) -> list[dict]:
+def run(quick: bool, databases=DATABASES, replicas=REPLICAS) -> list[dict]:
     allow_many_connections()
     rounds = RAMP_ROUNDS + (5 if quick else 30)
     bodies = [_bodies(walker, rounds) for walker in range(WALKERS)]
-    with _server(__file__, "--empty") as server:
-        empty = _measure(server, [{"id": "0" * 32, "token": "none"}] * STREAMS, bodies)
+    with _servers(replicas, __file__, "--empty") as servers:
+        empty = _measure(servers, [{"id": "0" * 32, "token": "none"}] * STREAMS, bodies)
     rows = []
     for database in databases:
         with _store(database) as location:
             sessions = _open_sessions(location)
             options = "-m", "stillyou.cli", "serve", "--port=0", "--store", location
-            with _server(*options) as server:
-                ours = _measure(server, sessions, bodies)
-        work = f"Service on {database}, {STREAMS:,} streams"
+            with _servers(replicas, *options) as servers:
+                ours = _measure(servers, sessions, bodies)
+        work = f"Service, {STREAMS:,} streams, {database}, replicas: {replicas}"
         rows += [
-            {"work": f"{work}: {what}", "ours": ours[what], "peer": empty[what], "unit": "ms"}
+            {"work": f"{work}, {what}", "ours": ours[what], "peer": empty[what], "unit": "ms"}
             for what in ours
         ]
     return rows
@@ -101,8 +101,16 @@ def _server(*arguments):
             process.terminate()
 
 
-def _measure(server, sessions, bodies):
-    process, port = server
+@contextmanager
+def _servers(count, *arguments):
+    with ExitStack() as stack:
+        yield [stack.enter_context(_server(*arguments)) for _ in range(count)]
+
+
+def _measure(servers, sessions, bodies):
+    def cpu_s():
+        return sum(sum(process.cpu_times()[:2]) for process, _ in servers)
+
     times_s, rounds = [], len(bodies[0])
 
     async def stream(n, start):
@@ -111,7 +119,7 @@ def _measure(server, sessions, bodies):
             f"POST /v1/sessions/{session['id']}/batches HTTP/1.1\r\nHost: localhost\r\n"
             f"Authorization: Bearer {session['token']}\r\nContent-Type: application/json\r\n"
         ).encode()
-        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        reader, writer = await asyncio.open_connection("127.0.0.1", servers[n % len(servers)][1])
         for turn in range(first, rounds):
             due, body = start + (turn + n / STREAMS) * EVERY_S, bodies[n % WALKERS][turn]
             await asyncio.sleep(due - time.monotonic())
@@ -129,12 +137,12 @@ def _measure(server, sessions, bodies):
             for n in range(STREAMS):
                 streams.create_task(stream(n, start))
             await asyncio.sleep(start + RAMP_ROUNDS * EVERY_S - time.monotonic())
-            return sum(process.cpu_times()[:2])
+            return cpu_s()
 
     cpu_before_s = uvloop.run(load())
-    cpu_s = sum(process.cpu_times()[:2]) - cpu_before_s
+    spent_s = cpu_s() - cpu_before_s
     median, p99 = 1000 * np.quantile(times_s, [0.5, 0.99])
-    return {"p99": p99, "median": median, "server CPU a batch": 1000 * cpu_s / len(times_s)}
+    return {"p99": p99, "median": median, "server CPU a batch": 1000 * spent_s / len(times_s)}
 
 
 def _serve_empty():
@@ -153,5 +161,6 @@ if __name__ == "__main__":
     if "--empty" in sys.argv:
         _serve_empty()
     else:
-        for row in run("--quick" in sys.argv, [d for d in DATABASES if d in sys.argv] or DATABASES):
-            print("{work:<58}{ours:8.2f} {unit}, empty endpoint {peer:.2f}".format(**row))
+        chosen = [name for name in DATABASES if name in sys.argv] or DATABASES
+        for row in run("--quick" in sys.argv, chosen, 1 if "--one-replica" in sys.argv else 2):
+            print("{work:<70}{ours:8.2f} {unit}, empty endpoint {peer:.2f}".format(**row))

@@ -71,18 +71,19 @@ def theft():
 
 @cache
 def _find_theft():
-    """The first simulated pair for whom the library's monitor does just that."""
-    for owner in range(20):
-        profile = stillyou.enroll(enrollment := walk(owner, 0, 80))
-        monitor, owners = stillyou.Monitor(profile), pieces_of(walk(owner, 1, 40))
-        trust = [monitor.push(piece).state for piece in owners]
-        for stranger in range(100, 106) if trust[-3:] == ["trusted"] * 3 else ():
-            stolen = stillyou.Monitor.from_bytes(monitor.to_bytes(), profile)
-            thiefs = pieces_of(walk(stranger + owner, 0, 90).shifted(40.1))
-            fall = [stolen.push(piece).state for piece in thiefs]
-            if "locked" in fall:
-                end = fall.index("locked") + 1
-                return Theft(enrollment, owners + thiefs[:end], trust + fall[:end], len(owners))
+    """From the least alike on, the first simulated pair for whom the library does just that."""
+    enrollments = [walk(owner, 0, 80) for owner in range(10)]
+    profiles = [*map(stillyou.enroll, enrollments)]
+    scores = stillyou.compare(profiles, [walk(100 + stranger, 0, 20) for stranger in range(30)])
+    for pair in np.argsort(scores, axis=None)[:20].tolist():
+        stranger, owner = divmod(pair, len(profiles))
+        owners = pieces_of(walk(owner, 1, 40))
+        pieces = owners + pieces_of(walk(100 + stranger, 0, 90).shifted(40.1))
+        monitor = stillyou.Monitor(profiles[owner])
+        states = [monitor.push(piece).state for piece in pieces]
+        if states[len(owners) - 5 : len(owners)] == ["trusted"] * 5 and "locked" in states:
+            end = states.index("locked") + 1
+            return Theft(enrollments[owner], pieces[:end], states[:end], len(owners))
     return None
 
 

@@ -46,19 +46,15 @@ def sealed_watches(transaction: Transaction, ids: Collection[str]) -> dict[str, 
     return {row.id: row.watch for row in rows}
 
 
-def save(transaction: Transaction, changes: Iterable[tuple[str, int, bytes]]) -> None:
-    """Each change is an id, a new version and a watch."""
+def save(transaction: Transaction, changes: Iterable[tuple[str, int, float, bytes]]) -> None:
+    """Each change is an id, a new version, an expiry and a watch."""
     seal = transaction.cipher.seal
     rows = [
-        {"which": session_id, "version": version, "watch": seal(watch, "watch", session_id)}
-        for session_id, version, watch in changes
+        {"which": key, "version": version, "expires_at": at, "watch": seal(watch, "watch", key)}
+        for key, version, at, watch in changes
     ]
     if rows:
         transaction.connection.execute(_SAVE, rows)
-
-
-def prolong(transaction: Transaction, session_id: str, expires_at: float) -> None:
-    transaction.connection.execute(_SAVE, {"which": session_id, "expires_at": expires_at})
 
 
 def remove(transaction: Transaction, session_id: str) -> None:

@@ -16,12 +16,12 @@ from stillyou.recording import Kind
 from stillyou.service.access import accept, device
 from stillyou.service.bodies import read_json
 from stillyou.service.context import context_of
+from stillyou.service.jobs import Job
 from stillyou.service.openapi import takes
 from stillyou.service.problems import Problem, not_allowed
 from stillyou.service.routes import ID_PATTERN, Id
 from stillyou.service.samples import NO_SEQUENCE, Batch, Delivery
 from stillyou.service.sensor_logger import SensorLoggerPush
-from stillyou.service.sessions import Job
 
 MOST_MB = 2
 
