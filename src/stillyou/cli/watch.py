@@ -77,7 +77,7 @@ def watch(
         if last.state == State.UNSURE:
             say(f"Why: {last.reason}.")
         if learned:
-            say(f"Learned from this visit's {' and '.join(learned)}; `people rollback` undoes it.")
+            say(f"Learned from this visit's {', '.join(learned)}; `people rollback` undoes it.")
         if report:
             say(f"Report: {report}")
     exit_with(last.state)
