@@ -57,8 +57,11 @@ class Trait:
     def judge(
         self, probe: Samples, marks: Marks, score: float, false_accept_rate: float
     ) -> Verdict:
-        if math.isnan(score):
-            return Verdict(Outcome.UNSURE, score, shortfall(probe, self.method))
+        signal = signal_of(probe.kind)
+        least = max(self.method.least_to_verify(probe.kind), math.ceil(signal.probe_samples * 0.4))
+        if len(probe) < least or math.isnan(score):
+            found = f"only {signal.amount(len(probe))}: at least {signal.amount(least)} are needed"
+            return Verdict(Outcome.UNSURE, score, found if len(probe) else probe.reason or found)
         if among(marks.keyed(self.key), self.fingerprints).any():
             return Verdict(Outcome.UNSURE, score, "this repeats the recording that was enrolled")
         if 2 * len(np.unique(marks.hashes)) < 1.5 * len(marks.hashes):
@@ -137,12 +140,17 @@ class Profile:
             raise StillYouError(f"the model is for {models[0].kind}, not {' or '.join(kinds)}")
         for kind in kinds:
             own = [part for part in samples if part.kind == kind]
+            marks = Marks(np.empty(0), hashes.get(kind, np.empty(0, np.uint64)))
             if kind in traits:
+                if (
+                    len(marks.hashes)
+                    and among(marks.keyed(traits[kind].key), traits[kind].fingerprints).mean() > 0.9
+                ):
+                    raise StillYouError(f"this {kind} is enrolled already: give a new recording")
                 trait = _extended(traits[kind], own)
             else:
                 chosen = method if kind in method.kinds else method_named("default")
                 trait = _enrolled(own, chosen, model_for(kind, models))
-            marks = Marks(np.empty(0), hashes.get(kind, np.empty(0, np.uint64)))
             prints = np.union1d(trait.fingerprints, marks.keyed(trait.key))[:MOST_FINGERPRINTS]
             traits[kind] = replace(trait, fingerprints=prints)
         return Profile(traits)
@@ -235,15 +243,6 @@ def as_recordings(given: Recording | Iterable[Recording]) -> list[Recording]:
 def check_rate(false_accept_rate: float) -> None:
     if not 0 < false_accept_rate <= 0.5:
         raise StillYouError("false_accept_rate must be above 0 and at most 0.5; 0.01 means 1%")
-
-
-def shortfall(probe: Samples, method: Method) -> str:
-    """Why a probe has no score."""
-    signal = signal_of(probe.kind)
-    needed = signal.amount(method.least_to_verify(probe.kind))
-    if not len(probe):
-        return probe.reason or f"too little signal: at least {needed} are needed"
-    return f"only {signal.amount(len(probe))}: at least {needed} are needed"
 
 
 def _enrolled(samples: list[Samples], method: Method, model: Model) -> Trait:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
 
@@ -64,7 +64,7 @@ class _Collection:
             return
         if len(recording) and len(self.samples) and recording.t[-1] < self.samples.end_s[-1]:
             self._cutter = self._signal.cutter(None)  # a new recording, on a clock of its own
-        new = replace(self._cutter.push(recording), device=recording.device)
+        new = self._cutter.push(recording).taken_from(recording)
         self.hashes = np.r_[self.hashes, marks_of(recording, self._stream).hashes][:MOST_MARKS]
         if len(new):
             asked = self._shortfall.argmax()

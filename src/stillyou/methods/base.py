@@ -15,6 +15,9 @@ from stillyou.packing import Tree
 from stillyou.recording import Kind
 from stillyou.signals import Samples, signal_of
 
+MOST_SUPPORT = 4.5
+"""The most evidence that one signal can give for the owner, however much of it there is."""
+
 Population = Mapping[str, Sequence[Samples]]
 """Each training person's recordings as samples, earliest first; none is empty."""
 
@@ -28,8 +31,8 @@ class Witness(Protocol):
     def hear(self, samples: Samples) -> Iterator[float]:
         """After each sample, the log-likelihood ratio that the owner holds the device now."""
 
-    def pause(self) -> None:
-        """The signal has stopped for a while, so the latest samples no longer speak for now."""
+    def pause(self, copied: bool) -> None:
+        """The latest samples no longer give support: they are long past, or were `copied`."""
 
     def vouch(self, confirmed: bool) -> None:
         """The visit has stayed trusted, or was `confirmed` by the real credential."""

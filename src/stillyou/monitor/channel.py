@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from stillyou.methods.base import MOST_SUPPORT
 from stillyou.monitor.policy import Policy
 from stillyou.packing import Tree
 from stillyou.profile import Trait
@@ -16,7 +17,6 @@ from stillyou.signals.fingerprints import among, marks_of, new_stream
 
 REMEMBERED_PRINTS = 1024  # several minutes of signal: the longest loop that is noticed
 ECHO_S = 15.0  # how long signal earns nothing after it was found to be a copy
-MOST_SUPPORT = 4.5  # one signal that says "owner" cannot drown out another that says "stranger"
 REPLAY = "this repeats signal that was heard before"
 
 
@@ -74,10 +74,10 @@ class Channel:
         evidence = self.witness.hear(samples)
         for end_s in ends_s:
             if end_s - self.heard_s > (self._policy.fresh_s + self._policy.stale_s) / 2:
-                self.witness.pause()
+                self.witness.pause(copied=False)
             self._evidence, self.heard_s = min(next(evidence), MOST_SUPPORT), end_s
             if any(0 <= end_s - copy_s <= ECHO_S for copy_s in self._copies_s):
-                self.witness.pause()
+                self.witness.pause(copied=True)
                 self._evidence, self.reason = min(self._evidence, 0.0), REPLAY
             yield end_s
         self._copies_s = [s for s in self._copies_s if s > self._clock_s - 2 * ECHO_S]

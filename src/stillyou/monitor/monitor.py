@@ -16,6 +16,7 @@ from stillyou.profile import Profile, as_recordings
 from stillyou.recording import Kind, Recording
 
 FORMAT_VERSION = 1
+DOUBT_THAT_VOIDS_SUPPORT = 6.0
 
 
 class State(StrEnum):
@@ -80,13 +81,13 @@ class Monitor:
     @property
     def status(self) -> Status:
         evidence = self._lock or self._evidence(self._now_s)
-        total = sum(evidence.values())
+        total = _total(evidence)
         if self._lock:
-            against = " and ".join(kind for kind, share in evidence.items() if share < 0)
-            state, reason = State.LOCKED, f"the {against} signal does not match the owner"
+            against = ", ".join(kind for kind, share in evidence.items() if share < 0)
+            state, reason = State.LOCKED, f"does not match the owner, by {against}"
         elif total >= self._policy.trust_above:
-            support = " and ".join(kind for kind, share in evidence.items() if share > 0)
-            state, reason = State.TRUSTED, f"the {support} signal matches the owner"
+            support = ", ".join(kind for kind, share in evidence.items() if share > 0)
+            state, reason = State.TRUSTED, f"matches the owner, by {support}"
         else:
             state, reason = State.UNSURE, self._doubts()
         trust = 0.5 + 0.5 * math.tanh(total / 2)
@@ -149,7 +150,7 @@ class Monitor:
 
     def _weigh(self, channel: Channel, sample_s: float) -> None:
         evidence = self._evidence(sample_s)
-        total = sum(evidence.values())
+        total = _total(evidence)
         if total <= self._policy.lock_below:
             self._lock = evidence
             return
@@ -171,3 +172,10 @@ class Monitor:
             else:
                 doubts.append(f"{kind}: the evidence is too weak so far")
         return "; ".join(doubts)
+
+
+def _total(evidence: Mapping[Kind, float]) -> float:
+    """The sum, but support counts less as doubt grows: one signal cannot drown out another."""
+    doubt = sum(min(share, 0.0) for share in evidence.values())
+    support = sum(max(share, 0.0) for share in evidence.values())
+    return doubt + support * max(0.0, 1 + doubt / DOUBT_THAT_VOIDS_SUPPORT)

@@ -102,6 +102,23 @@ class Tuning:
 
 
 @dataclass(frozen=True)
+class Vigilance:
+    """When the default method's monitor locks, under the balanced policy.
+
+    A test fails where its score is below `level - patience * sqrt(usual probe / samples)`.
+    """
+
+    change_level: float = 1.5
+    change_patience: float = 3.0
+    login_level: float = -0.5
+    login_patience: float = 1.5
+    shortest: float = 0.4
+    """The least signal that can lock, in usual probes: longer than the owner's odd moments."""
+    break_s: float = 10.0
+    """After a break this long, the sensor may have been put on anew."""
+
+
+@dataclass(frozen=True)
 class Signal:
     kind: Kind
     cutter: Callable[[Tree | None], Cutter]
@@ -116,6 +133,7 @@ class Signal:
     tuning: Tuning
     version: int = 1
     """Of the features. A model is refused unless it was trained on this version."""
+    vigilance: Vigilance = Vigilance()
     groups: tuple[str, ...] = ("any",)
     optional_features: int = 0
     """How many of the last features need what some sensors lack, and are then NaN."""

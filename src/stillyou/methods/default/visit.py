@@ -1,67 +1,137 @@
-"""What a visit has shown so far, in one view, and how much it speaks for the owner."""
+"""What a visit has shown so far, in one view, and how much that speaks for the owner.
+
+Three questions are asked after each sample.
+
+1. Did someone else take over? Each recent window is compared with today's template, which is
+   all of the visit before that window, and with the enrolled one.
+2. Was it someone else from the login on? The whole visit is compared with the enrolled template.
+3. Is it the owner? The longest recent window is compared with the enrolled template.
+
+The first two can only raise doubt and only the third gives support, so today's template never
+helps a stolen login toward trust. Samples of one visit are far from independent, so nothing is
+summed over time: each answer is one calibrated score, and a short window must score far worse
+than a long one to count.
+"""
 
 from __future__ import annotations
 
 import numpy as np
 
+from stillyou.methods.base import MOST_SUPPORT
 from stillyou.methods.default import adaptation
+from stillyou.methods.default.recent import Recent
 from stillyou.methods.default.scoring import all_terms, pool, terms
 from stillyou.methods.default.view import View
 from stillyou.packing import Tree
+from stillyou.signals import Signal
 
-WINDOWS = np.array([0.5, 1, 2, 4])  # in usual probes
+LONGEST_WINDOW, LEAST_TO_TRUST, LEAST_TODAY = 6, 0.55, 0.5  # in usual probes
+# Evidence is on the policies' scale: these are the balanced policy's levels.
+TRUST, LOCK = 2.0, -4.0
+EVIDENCE_PER_MARGIN = 3.0
+CONFIRMED_MARGIN = 1.5  # leeway against the enrolled template, after the real credential
+# Shares of strangers whose score would pass: to be trusted, and to be learned from.
+TRUST_RATE, CONSENT_RATE, CONFIRMED_CONSENT_RATE = 0.02, 0.005, 0.2
 
 
 class Visit:
-    def __init__(self, view: View, template: Tree, usual: int, state: Tree | None) -> None:
-        self.view, self._usual, self._template = view, usual, template
-        sums = adaptation.sums_of(template, view.name)
-        self._enrolled = pool(view.embedding, sums[None], template=True)
-        self._sizes = (WINDOWS * usual).astype(int)
-        saved = state or {}
-        self._recent = saved.get("recent", np.empty((0, sums.shape[1]), np.float16))
-        self._groups = saved.get("groups", np.empty(0, np.int8))
-        self._all = saved.get("all", 0 * sums)
-        self._vouched = saved.get("vouched", 0 * sums)
+    def __init__(self, view: View, template: Tree, signal: Signal, state: Tree | None) -> None:
+        self.view, self._template = view, template
+        self._usual, self._vigilance = signal.probe_samples, signal.vigilance
+        self._enrolled = adaptation.sums_of(template, view.name)
+        self._trust_level = view.threshold(TRUST_RATE)
+        saved, nothing = state or {}, np.zeros_like(self._enrolled)
+        self._recent = Recent(nothing.shape, LONGEST_WINDOW * self._usual, saved.get("recent"))
+        self._today: np.ndarray = saved.get("today", nothing)
+        self._held: np.ndarray = saved.get("held", nothing)  # all since the last doubt
+        self._vouched: bool = saved.get("vouched", False)
         self.evidence: float = saved.get("evidence", 0.0)
 
     def state(self) -> Tree:
         return {
-            "recent": self._recent,
-            "groups": self._groups,
-            "all": self._all,
+            "recent": self._recent.state(),
+            "today": self._today,
+            "held": self._held,
             "vouched": self._vouched,
             "evidence": self.evidence,
         }
 
     def add(self, features: np.ndarray, group: np.ndarray, same_day: bool, confirmed: bool) -> None:
-        embedding = self.view.embedding
-        row = embedding(features, group).astype(np.float16)
-        self._recent = np.concatenate([self._recent, row])[-self._sizes[-1] :]
-        self._groups = np.concatenate([self._groups, group.astype(np.int8)])[-self._sizes[-1] :]
-        member = self._groups[::-1, None] == np.arange(embedding.groups)
-        sums = np.cumsum(member[..., None] * self._recent[::-1, None].astype(np.float32), axis=0)
-        self._all = self._all + sums[0]
-        windows = sums[np.minimum(self._sizes, len(sums)) - 1]
-        probes = pool(embedding, np.concatenate([windows, self._all[None]]), template=False)
-        enrolled = self.view.score(all_terms(probes, self._enrolled), np.array(same_day))[:, 0]
-        before = pool(embedding, self._all - windows, template=True)
-        recent = probes.at(np.s_[:-1])
-        today = self.view.score(
-            terms((recent.directions * before.directions).sum(1), recent, before), np.array(True)
-        )
-        change = np.where(
-            before.count >= self._usual / 2, today + 0.5 * enrolled[:-1] + 1, np.inf
-        ).min()
-        self.evidence = float(min(1.5 * enrolled[-2], 2 * enrolled[-1], change + max(change, 0)))
-        if len(sums) < self._usual / 2 + 1:
-            self.evidence = 0.0
+        sample = np.zeros_like(self._today)
+        sample[group[0]] = self.view.embedding(features, group)
+        self._today, self._held = self._today + sample, self._held + sample
+        windows = self._recent.add(sample)
+        doubt, support = self._weigh(windows, same_day, confirmed)
+        if windows[-1, :, -1].sum() < LEAST_TO_TRUST * self._usual:
+            support = self.evidence - 2 / self._usual  # too little to go by: what there was fades
+        self.evidence = min(doubt, max(0.0, support))
+        if self.evidence < 0:
+            self._held, self._vouched = 0 * self._held, False
 
-    def pause(self) -> None:
-        self._recent, self._groups, self.evidence = self._recent[:0], self._groups[:0], 0.0
+    def start_anew(self) -> None:
+        """After a break the sensor may sit differently, so today's template no longer holds.
+
+        Doubt is kept, or a stranger could shed it by waiting.
+        """
+        if self.evidence >= 0 and self._today[:, -1].sum() >= 2 * self._usual:
+            self._today = 0 * self._today
+            self._forget_recent()
+
+    def pause(self, copied: bool) -> None:
+        self._forget_recent()
+        self.evidence = min(self.evidence, 0.0)
+        if copied:
+            self._held, self._vouched = 0 * self._held, False
 
     def vouch(self) -> None:
-        self._vouched = self._all
+        self._vouched = self.evidence >= 0
 
     def lesson(self, confirmed: bool) -> np.ndarray | None:
-        return self._vouched if self._vouched[:, -1].sum() and self.evidence > 0 else None
+        """What may be learned: it needs the clear consent of the template as it was enrolled."""
+        if not self._vouched or self._held[:, -1].sum() < self._usual:
+            return None
+        windows, embedding = self._recent.windows(), self.view.embedding
+        latest = windows[windows[..., -1].sum(axis=1) >= self._usual][:1]
+        heard = pool(embedding, np.concatenate([self._held[None], latest]), template=False)
+        anchor = pool(embedding, self._template["anchor"][self.view.name][None], template=True)
+        whole, *last = self.view.score(all_terms(heard, anchor), np.array(False))[:, 0]
+        lenient = self.view.threshold(CONFIRMED_CONSENT_RATE)
+        level = lenient if confirmed else self.view.threshold(CONSENT_RATE)
+        return self._held if whole >= level and min([whole, *last]) >= lenient else None
+
+    def _forget_recent(self) -> None:
+        self._recent = Recent(self._today.shape, LONGEST_WINDOW * self._usual)
+
+    def _weigh(self, windows: np.ndarray, same_day: bool, confirmed: bool) -> tuple[float, float]:
+        rule, embedding = self._vigilance, self.view.embedding
+        counts, today_counts = windows[..., -1], self._today[:, -1]
+        sizes, shortest = counts.sum(axis=1), rule.shortest * self._usual
+        tested = (sizes >= shortest) & (today_counts.sum() - sizes >= LEAST_TODAY * self._usual)
+        count = int(tested.sum())
+
+        # One batch: the tested windows against today's template, then against the enrolled one,
+        # then the whole visit, and last the longest window, which is given no credit for the day.
+        before = self._today - windows[tested]
+        probes = np.concatenate([windows[tested], self._today[None], windows[-1:]])
+        templates = np.concatenate([before, self._enrolled[None]])
+        pairs = np.arange(2 * count + 2)
+        probe = pool(embedding, probes, template=False).at(pairs - count * (pairs >= count))
+        template = pool(embedding, templates, template=True).at(np.minimum(pairs, count))
+        cosines = np.einsum("ij,ij->i", probe.directions, template.directions)
+        one_day = (pairs < count) | (same_day & (pairs < pairs[-1]))
+        scores = self.view.score(terms(cosines, probe, template), one_day)
+        brevity = np.sqrt(self._usual / probe.count)
+
+        margin = np.inf
+        if today_counts.sum() >= shortest:
+            margin = scores[-2] + rule.login_patience * brevity[-2] - rule.login_level
+            margin += CONFIRMED_MARGIN * confirmed
+        if count:
+            # Today's template says nothing of a group, such as a direction, that it has not seen.
+            seen = before[..., -1] / (before[..., -1] + 4)
+            known = (counts[tested] * seen).sum(axis=1) / sizes[tested]
+            match = np.maximum(known * scores[:count], scores[count:-2])
+            lowest = (match + rule.change_patience * brevity[:count]).min()
+            margin = min(margin, lowest - rule.change_level)
+        support = min(TRUST + scores[-1] - self._trust_level, MOST_SUPPORT)
+        return float(LOCK + EVIDENCE_PER_MARGIN * margin), float(support)

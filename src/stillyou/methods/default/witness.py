@@ -21,28 +21,32 @@ SWITCH_AFTER = 4  # samples in a row that suit another view, as when gravity is 
 class VisitWitness:
     def __init__(self, template: Tree, model: Model, state: Tree | None) -> None:
         saved = state or {}
-        self._template, self._usual = template, signal_of(model.kind).probe_samples
+        self._template, self._signal = template, signal_of(model.kind)
         self._views = [view for name, view in views_of(model).items() if name in template["anchor"]]
         self._strays: int = saved.get("strays", 0)
         self._confirmed: bool = saved.get("confirmed", False)
+        self._heard_s: float = saved.get("heard_s", 0.0)
         self._visit: Visit | None = None
         for view in self._views:
             if view.name == saved.get("view"):
-                self._visit = Visit(view, template, self._usual, saved["visit"])
+                self._visit = Visit(view, template, self._signal, saved["visit"])
 
     def hear(self, samples: Samples) -> Iterator[float]:
         same_day = day_of(samples) == self._template["day"] > 0
-        for row in range(len(samples)):
+        for row, end_s in enumerate(samples.end_s.tolist()):
             features, group = samples.features[row : row + 1], samples.group[row : row + 1]
             best = next(view for view in self._views if view.suits(samples.device, features))
             visit = self._visit_for(best)
+            if end_s - self._heard_s > self._signal.vigilance.break_s:
+                visit.start_anew()
+            self._heard_s = end_s
             if visit.view is best or visit.view.suits(samples.device, features):
                 visit.add(features, group, same_day, self._confirmed)
             yield visit.evidence
 
-    def pause(self) -> None:
+    def pause(self, copied: bool) -> None:
         if self._visit:
-            self._visit.pause()
+            self._visit.pause(copied)
 
     def vouch(self, confirmed: bool) -> None:
         self._confirmed = confirmed
@@ -57,10 +61,14 @@ class VisitWitness:
 
     def state(self) -> Tree:
         visit = {"view": self._visit.view.name, "visit": self._visit.state()} if self._visit else {}
-        return {"strays": self._strays, "confirmed": self._confirmed, **visit}
+        return visit | {
+            "strays": self._strays,
+            "confirmed": self._confirmed,
+            "heard_s": self._heard_s,
+        }
 
     def _visit_for(self, best: View) -> Visit:
         self._strays = 0 if self._visit and self._visit.view is best else self._strays + 1
         if self._visit is None or self._strays >= SWITCH_AFTER:
-            self._visit, self._strays = Visit(best, self._template, self._usual, None), 0
+            self._visit, self._strays = Visit(best, self._template, self._signal, None), 0
         return self._visit

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from stillyou.methods.base import MOST_SUPPORT
 from stillyou.model import Model
 from stillyou.packing import Tree
 from stillyou.signals import Samples
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 FALSE_ACCEPTS_IN_LEARNING = 0.01  # for methods that have no accept rule of their own
 REMEMBERED_PROBES = 10
-MOST_SUPPORT = 4.0  # so that a long time with the owner does not delay a lock
 
 
 def lineage(rows: np.ndarray, parent: str = "") -> str:
@@ -58,7 +58,7 @@ class TrailingWitness:
                 self._weigh(latest)
             yield self._evidence
 
-    def pause(self) -> None:
+    def pause(self, copied: bool) -> None:
         self._recent, self._waiting, self._evidence = [], 0, min(self._evidence, 0.0)
 
     def vouch(self, confirmed: bool) -> None:

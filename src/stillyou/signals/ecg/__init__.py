@@ -10,7 +10,7 @@ stretched. It has passed a causal first-order high-pass at 1.5 Hz and a linear-p
 """
 
 from stillyou.recording import Kind
-from stillyou.signals.base import Part, Signal, Tuning
+from stillyou.signals.base import Part, Signal, Tuning, Vigilance
 from stillyou.signals.ecg.cutter import BeatCutter, r_peaks_s
 from stillyou.signals.ecg.features import P_COLUMNS, QRS_COLUMNS, R_INDEX, T_COLUMNS, WAVE_CELLS
 from stillyou.signals.ecg.trace import RATE_HZ
@@ -22,10 +22,13 @@ _PARTS = Part(16, QRS_COLUMNS), Part(8, P_COLUMNS, 0.6), Part(9, T_COLUMNS, 0.7)
 SIGNAL = Signal(
     kind=Kind.ECG,
     cutter=BeatCutter,
-    unit="s of ECG",
+    unit="heartbeats",
     units_per_sample=1.0,
     probe_samples=10,
     least_to_verify=3,
     least_to_enroll=8,
+    vigilance=Vigilance(
+        change_level=2.0, change_patience=5.2, login_level=0.9, login_patience=3.7, shortest=1.0
+    ),
     tuning=Tuning(_PARTS, shrinkage=0.03, visit_weight=5.0),
 )

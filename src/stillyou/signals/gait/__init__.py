@@ -1,7 +1,7 @@
 """Gait: overlapping windows of walking, from an accelerometer in any orientation."""
 
 from stillyou.recording import Kind
-from stillyou.signals.base import Part, Signal, Tuning
+from stillyou.signals.base import Part, Signal, Tuning, Vigilance
 from stillyou.signals.gait.cutter import HOP_S, GaitCutter
 from stillyou.signals.gait.spectra import GRAVITY_FEATURES
 
@@ -13,6 +13,9 @@ SIGNAL = Signal(
     probe_samples=8,
     least_to_verify=2,
     least_to_enroll=10,
+    vigilance=Vigilance(
+        change_level=1.6, change_patience=2.3, login_level=-0.8, login_patience=1.1
+    ),
     tuning=Tuning((Part(400),), shrinkage=0.05, visit_weight=0.5, crowd_weight=0.2),
     optional_features=GRAVITY_FEATURES,
 )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stillyou.recording import Kind
-from stillyou.signals.base import Part, Samples, Signal, Tuning
+from stillyou.signals.base import Part, Samples, Signal, Tuning, Vigilance
 from stillyou.signals.touch.cutter import SwipeCutter
 from stillyou.signals.touch.features import DIRECTIONS, FEATURES, LEVEL_FEATURES, PORTABLE_FEATURES
 
@@ -17,6 +17,14 @@ SIGNAL = Signal(
     probe_samples=10,
     least_to_verify=4,
     least_to_enroll=20,
+    vigilance=Vigilance(
+        change_level=1.7,
+        change_patience=3.4,
+        login_level=0.5,
+        login_patience=2.2,
+        shortest=1.0,
+        break_s=300,
+    ),
     tuning=Tuning(
         (Part(160),), shrinkage=0.15, visit_weight=3.0, ranked=True, levels=tuple(LEVEL_FEATURES)
     ),
