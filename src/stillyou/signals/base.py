@@ -93,12 +93,16 @@ class Tuning:
     """How much the change between days counts, beside the change within a visit."""
     crowd_weight: float = 0.0
     """How much the differences between devices and between people are damped as well."""
+    nearest_share: float = 0.3
+    """A match is judged against this share of the cohort: the strangers who match best."""
     ranked: bool = False
     """For features with odd distributions that differ by device: use each one's rank on its
     device, and fit each device on its own."""
     levels: tuple[int, ...] = ()
     """Features that are also compared with the owner's own mean and spread, which needs no
     knowledge of the device."""
+    kinship: tuple[tuple[float, ...], ...] = ((1.0,),)
+    """How much a sample of each group counts in the template of each group."""
 
 
 @dataclass(frozen=True)

@@ -64,17 +64,14 @@ def with_day(terms: list[np.ndarray], same_day: np.ndarray) -> list[np.ndarray]:
     return [*terms, terms[0] * same_day, same_day, np.ones(1, np.float32)]
 
 
-def fit_weights(trials: Trials, raw_cosine: bool) -> np.ndarray:
-    """The raw cosine helps only where the cohort comes from other devices than the trials."""
+def fit_weights(trials: Trials) -> np.ndarray:
     from sklearn.linear_model import LogisticRegression
 
     if trials.genuine.all():
         return np.zeros(trials.terms.shape[1], np.float32)
     # The penalty keeps a few people, who are all told apart by luck, from giving extreme scores.
     fit = LogisticRegression(C=1.0, fit_intercept=False, solver="newton-cholesky")
-    terms = trials.terms.astype(float)
-    terms[:, 1] *= raw_cosine
-    fit.fit(terms, trials.genuine, trials.weight)
+    fit.fit(trials.terms.astype(float), trials.genuine, trials.weight)
     return fit.coef_[0].astype(np.float32)
 
 

@@ -10,6 +10,8 @@ from numba import njit
 
 from stillyou.methods.default.scaling import scaled
 
+BLOCK = 2048  # samples embedded at once, so that a long recording takes little more memory
+
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
@@ -26,10 +28,12 @@ class Embedding:
     """(groups, dimensions): the average person's unit vector, which is taken off."""
     cohort: np.ndarray
     """(strangers, groups * dimensions): templates, each a blend of several people."""
+    nearest_share: float
     needs: np.ndarray
     """The optional features that it was trained with, and so cannot do without."""
     levels: np.ndarray
     """The columns of `Tuning.levels`."""
+    kinship: np.ndarray
 
     def __call__(self, features: np.ndarray, group: np.ndarray) -> np.ndarray:
         """A row for each sample: its vector, its levels, their squares, their presence, and 1.
@@ -56,17 +60,23 @@ class Embedding:
     def sums(self, features: np.ndarray, group: np.ndarray, sizes: list[int]) -> np.ndarray:
         """Shape (sets, groups, row): the sums of consecutive sets of samples of these sizes."""
         owner = np.repeat(np.arange(len(sizes)), sizes)
-        return add_up(self(features, group), owner, group.astype(np.int64), len(sizes), self.groups)
+        sums = np.zeros((len(sizes), self.groups, self.dimensions + 3 * len(self.levels) + 1))
+        for first in range(0, len(owner), BLOCK):
+            block = slice(first, first + BLOCK)
+            own = group[block].astype(np.int64)
+            _add_to(sums, self(features[block], own), owner[block], own)
+        return sums.astype(np.float32)
+
+    def level_means(self, sums: np.ndarray) -> np.ndarray:
+        """Of one set; NaN for a level that it lacks."""
+        total, _, present = sums.sum(axis=0)[self.dimensions : -1].reshape(3, -1)
+        return total / np.where(present, present, np.nan)
 
 
 @njit(cache=True)
-def add_up(
-    rows: np.ndarray, owner: np.ndarray, group: np.ndarray, sets: int, groups: int
-) -> np.ndarray:
-    sums = np.zeros((sets, groups, rows.shape[1]), np.float32)
+def _add_to(sums: np.ndarray, rows: np.ndarray, owner: np.ndarray, group: np.ndarray) -> None:
     for row in range(len(rows)):
         sums[owner[row], group[row]] += rows[row]
-    return sums
 
 
 @njit(cache=True)

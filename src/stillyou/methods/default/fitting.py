@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from stillyou.methods.default.embedding import Embedding, add_up
+from stillyou.methods.default.embedding import Embedding
 from stillyou.methods.default.rows import Rows, means
 from stillyou.methods.default.scaling import fit_knots, scaled
-from stillyou.methods.default.scoring import BORROWED_SAMPLES, directions
+from stillyou.methods.default.scoring import directions
 from stillyou.methods.default.whitening import Spread
 from stillyou.signals import Signal
 
@@ -56,13 +56,22 @@ class _Fit:
     def embedding(self, spread: Spread) -> Embedding:
         tuning = self._signal.tuning
         projection = spread.projection(tuning).astype(np.float32)
-        origin = _average_person(self._scaled, self.rows, len(self._knots)) @ projection
-        edges = np.cumsum([0, *(part.dimensions for part in tuning.parts)])
+        people, _, first = means(self._scaled, self.rows.person, self.rows.group)
+        own = (self.rows.group[first, None] == np.arange(len(self._knots)))[..., None]
+        origin = _average_person((people @ projection)[:, None] * own, own)
         weights = np.array([part.weight for part in tuning.parts], np.float32)
-        lengths, center, cohort = weights / np.linalg.norm(weights), 0 * origin, origin[:0]
-        levels = np.array(tuning.levels, np.int64)
         return Embedding(
-            self._knots, projection, origin, edges, lengths, center, cohort, self._needs, levels
+            knots=self._knots,
+            projection=projection,
+            origin=origin,
+            edges=np.cumsum([0, *(part.dimensions for part in tuning.parts)]),
+            lengths=weights / np.linalg.norm(weights),
+            center=np.zeros_like(origin),
+            cohort=origin[:0],
+            nearest_share=tuning.nearest_share,
+            needs=self._needs,
+            levels=np.array(tuning.levels, np.int64),
+            kinship=np.array(tuning.kinship, np.float32),
         )
 
 
@@ -70,14 +79,12 @@ def _centered(devices: dict[int, tuple[Embedding, Rows]]) -> dict[int, Embedding
     """Gives each embedding its own center, and all of them one cohort."""
     centered, people = {}, []
     for device, (embedding, rows) in devices.items():
-        vectors = embedding(rows.features, rows.group)
-        center = _average_person(vectors[:, : embedding.dimensions], rows, embedding.groups)
-        vectors[:, : embedding.dimensions] -= center[rows.group]
-        names, person = np.unique(rows.person, return_inverse=True)
-        sums = add_up(vectors, person, rows.group, len(names), embedding.groups)
-        people.append(
-            directions(sums, embedding.dimensions, len(embedding.levels), BORROWED_SAMPLES)[0]
-        )
+        sizes = np.unique(rows.person, return_counts=True)[1].tolist()
+        sums = embedding.sums(rows.features, rows.group, sizes)
+        vectors, counts = sums[..., : embedding.dimensions], sums[..., -1:]
+        center = _average_person(vectors, counts)
+        vectors -= counts * center
+        people.append(directions(sums, embedding.dimensions, embedding.kinship)[0])
         centered[device] = replace(embedding, center=center)
     if not people:
         return {}
@@ -95,7 +102,10 @@ def _blends(people: np.ndarray, groups: int) -> np.ndarray:
     return blends.reshape(len(teams), -1).astype(np.float16).astype(np.float32)
 
 
-def _average_person(values: np.ndarray, rows: Rows, groups: int) -> np.ndarray:
-    people, _, first = means(values, rows.person, rows.group)
-    members = [people[rows.group[first] == group] for group in range(groups)]
-    return np.array([(own if len(own) > 3 else people).mean(axis=0) for own in members])
+def _average_person(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """For each group, from sums by person and group. A group that few have takes that of all."""
+    totals, people = (sums / np.maximum(counts, 1)).sum(axis=0), (counts > 0).sum(axis=0)
+    average = np.where(
+        people > 3, totals / np.maximum(people, 1), totals.sum(axis=0) / people.sum()
+    )
+    return average.astype(np.float32)

@@ -37,13 +37,17 @@ class Default(Method):
         return pack_views(train_views(people))
 
     def enroll(self, samples: Sequence[Samples], model: Model, onto: Tree | None = None) -> Tree:
-        anchor = dict(onto["anchor"]) if onto else {}
-        for name, view in views_of(model).items():
+        anchor, views = dict(onto["anchor"]) if onto else {}, views_of(model)
+        for name, view in views.items():
             if suited := [part for part in samples if view.suits(part.device, part.features)]:
                 anchor[name] = anchor.get(name, 0) + _sums(view, suited).sum(axis=0)
         # The last view suits everything. One that holds little of the enrollment is left unused.
         everything = anchor[name][:, -1].sum()
-        anchor = {name: sums for name, sums in anchor.items() if sums[:, -1].sum() > everything / 3}
+        anchor = {
+            name: sums
+            for name, sums in anchor.items()
+            if sums[:, -1].sum() > everything / 3 and views[name].is_home_of(sums)
+        }
         return adaptation.template(anchor, day_of(samples[-1]), onto["lessons"] if onto else [])
 
     def embed(self, samples: Samples, model: Model) -> np.ndarray:

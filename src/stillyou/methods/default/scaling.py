@@ -7,7 +7,7 @@ from numba import njit
 
 from stillyou.methods.default.rows import Rows
 
-CLIP_SD = 3.0
+CLIP_SD = 5.0
 LEAST_FOR_OWN_RANKS = 100  # samples of a group; fewer borrow the ranks of all groups
 _RANKS = np.array([0.5, 2, 7, 16, 27, 38, 50, 62, 73, 84, 93, 98, 99.5]) / 100
 _NORMAL_SCORES = [-2.58, -2.05, -1.48, -1, -0.61, -0.31, 0, 0.31, 0.61, 1, 1.48, 2.05, 2.58]

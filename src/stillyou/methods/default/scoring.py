@@ -9,8 +9,7 @@ from numba import njit
 
 from stillyou.methods.default.embedding import Embedding
 
-BORROWED_SAMPLES = 4.0  # a group's template is drawn toward the other groups by this many samples
-NEAREST_SHARE, FEWEST_NEAREST = 0.3, 15  # of the cohort: the strangers who are most like the set
+FEWEST_NEAREST = 15  # strangers
 _CHUNK = 4096
 
 
@@ -33,10 +32,10 @@ class Pooled(NamedTuple):
 
 
 def pool(embedding: Embedding, sums: np.ndarray, *, template: bool) -> Pooled:
-    borrowed = BORROWED_SAMPLES * template
-    whole, weighted, *rest = directions(sums, embedding.dimensions, len(embedding.levels), borrowed)
+    kinship = embedding.kinship if template else np.eye(embedding.groups, dtype=np.float32)
+    whole, weighted, *rest = directions(sums, embedding.dimensions, kinship)
     cohort = embedding.cohort
-    nearest = min(len(cohort), max(FEWEST_NEAREST, round(NEAREST_SHARE * len(cohort))))
+    nearest = min(len(cohort), max(FEWEST_NEAREST, round(embedding.nearest_share * len(cohort))))
     crowd = np.empty((2, len(sums)), np.float32)
     for first in range(0, len(sums), _CHUNK):
         cosines = weighted[first : first + _CHUNK] @ cohort.T
@@ -51,9 +50,8 @@ def terms(cosine: np.ndarray, probe: Pooled, template: Pooled) -> list[np.ndarra
     The cosine counts for more where it stands out from the nearest strangers'. Steady sets would
     match closely if they were one person's, so steadiness counts against a given cosine.
     """
-    standing = (cosine - probe.crowd_mean) / probe.crowd_sd
-    standing += (cosine - template.crowd_mean) / template.crowd_sd
-    found = [standing / 2, cosine, probe.steadiness, template.steadiness, probe.count**-0.5]
+    standings = [(cosine - side.crowd_mean) / side.crowd_sd for side in (probe, template)]
+    found = [standings[0] + standings[1], standings[0], cosine, probe.count**-0.5]
     if probe.level_mean.shape[-1]:
         misfit = np.log1p(((probe.level_mean - template.level_mean) / template.level_sd) ** 2)
         found.append(np.nansum(0.5 - np.minimum(misfit, 4), axis=-1))
@@ -72,8 +70,8 @@ def _describe(ordered: np.ndarray, last: int, mean: np.ndarray, sd: np.ndarray) 
 
 
 @njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
-def directions(sums: np.ndarray, dimensions: int, levels: int, borrowed: float) -> tuple:
-    sets, groups = sums.shape[:2]
+def directions(sums: np.ndarray, dimensions: int, kinship: np.ndarray) -> tuple:
+    sets, groups, levels = len(sums), len(kinship), (sums.shape[2] - dimensions) // 3
     whole = np.empty((sets, groups * dimensions), np.float32)
     weighted = np.empty_like(whole)
     steadiness, count = np.empty(sets, np.float32), np.empty(sets, np.float32)
@@ -86,15 +84,19 @@ def directions(sums: np.ndarray, dimensions: int, levels: int, borrowed: float) 
         for group in range(1, groups):
             total += sums[index, group]
         count[index] = max(total[-1], 1e-3)
-        lent, agreement, most = np.float32(borrowed / count[index]), 0.0, 1e-9
+        agreement, most = 0.0, 1e-9
         for group in range(groups):
             own, out = sums[index, group], whole[index, group * dimensions :]
             square, length = np.float32(0), np.float32(1e-12)
+            out[:dimensions] = 0
+            for other in range(groups):
+                lent, weight = sums[index, other], kinship[group, other]
+                for d in range(dimensions):
+                    out[d] += weight * lent[d]
             for d in range(dimensions):
-                out[d] = own[d] + lent * total[d]
                 square += own[d] * own[d]
                 length += out[d] * out[d]
-            scale, share = np.float32(1 / np.sqrt(length)), own[-1] / count[index]
+            scale, share = np.float32(1 / np.sqrt(length)), np.sqrt(own[-1] / count[index])
             shared = weighted[index, group * dimensions :]
             for d in range(dimensions):
                 out[d] *= scale

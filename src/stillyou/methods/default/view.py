@@ -8,6 +8,7 @@ import numpy as np
 
 from stillyou.methods.default.calibration import RATES, with_day
 from stillyou.methods.default.embedding import Embedding
+from stillyou.methods.default.settings import Setting
 from stillyou.model import Model
 from stillyou.packing import Tree
 
@@ -18,15 +19,20 @@ _HALF_PRECISION = ("projection", "cohort")
 @dataclass(frozen=True, eq=False)
 class View:
     name: str
-    devices: list[str | None] | None
-    """The devices that it is for; None for any."""
+    setting: Setting | None
+    """The device, and the way of using it, that the view is for; None for any."""
     embedding: Embedding
     weights: np.ndarray
     thresholds: np.ndarray
     """The scores that the shares `RATES` of strangers pass."""
 
     def suits(self, device: str | None, features: np.ndarray) -> bool:
-        return (self.devices is None or device in self.devices) and self.embedding.suits(features)
+        known = self.setting is None or device == self.setting.device
+        return known and self.embedding.suits(features)
+
+    def is_home_of(self, sums: np.ndarray) -> bool:
+        """An owner with these sums uses the device in this view's way."""
+        return self.setting is None or bool(self.setting.holds(self.embedding.level_means(sums)))
 
     def score(self, terms: list[np.ndarray], same_day: np.ndarray) -> np.ndarray:
         weighed = zip(self.weights, with_day(terms, same_day), strict=True)
@@ -68,6 +74,8 @@ def views_of(model: Model) -> dict[str, View]:
                 if id(half := tree[name]) not in singles:
                     singles[id(half)] = half.astype(np.float32)
                 tree[name] = singles[id(half)]
-            views[saved["name"]] = View(**saved | {"embedding": Embedding(**tree)})
+            setting = Setting(*saved["setting"]) if saved["setting"] else None
+            view = View(**saved | {"embedding": Embedding(**tree), "setting": setting})
+            views[view.name] = view
         model.prepared["default"] = views
     return model.prepared["default"]

@@ -9,6 +9,9 @@ from stillyou.signals.touch.features import DIRECTIONS, FEATURES, LEVEL_FEATURES
 
 __all__ = ["SIGNAL", "lengths_mm"]
 
+# A swipe says more about the opposite direction than about those across it.
+_KINSHIP = (1, 0.3, 0.1, 0.1), (0.3, 1, 0.1, 0.1), (0.1, 0.1, 1, 0.3), (0.1, 0.1, 0.3, 1)
+
 SIGNAL = Signal(
     kind=Kind.TOUCH,
     cutter=SwipeCutter,
@@ -26,7 +29,14 @@ SIGNAL = Signal(
         break_s=300,
     ),
     tuning=Tuning(
-        (Part(160),), shrinkage=0.15, visit_weight=3.0, ranked=True, levels=tuple(LEVEL_FEATURES)
+        (Part(160),),
+        shrinkage=0.25,
+        visit_weight=3.0,
+        crowd_weight=0.3,
+        nearest_share=1.0,
+        ranked=True,
+        levels=LEVEL_FEATURES,
+        kinship=_KINSHIP,
     ),
     groups=DIRECTIONS,
     optional_features=FEATURES - PORTABLE_FEATURES,
