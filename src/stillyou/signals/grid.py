@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from stillyou.compiling import inner, kernel
 from stillyou.packing import Tree
 
 LARGEST_PACKET = 1024  # rows that may share one timestamp
@@ -74,7 +74,7 @@ class Grid:
         return self.push(never, nothing)
 
 
-@njit(cache=True)
+@inner()
 def _spread(
     t: np.ndarray, values: np.ndarray, packet: np.ndarray, clock: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -82,7 +82,9 @@ def _spread(
     channels = packet.shape[1]
     times = np.empty(len(t) + len(packet))
     kept = np.empty((len(times), channels))
-    kept[: len(packet)] = packet
+    for row in range(len(packet)):
+        for channel in range(channels):
+            kept[row, channel] = packet[row, channel]
     done, count = 0, len(packet)
     stamp, step = clock[_STAMP], clock[_STEP]
     for row in range(len(t)):
@@ -109,7 +111,7 @@ def _spread(
     return times[:done], kept[:done], kept[done:count].copy()
 
 
-@njit(cache=True)
+@kernel()
 def _resample(
     t: np.ndarray,
     values: np.ndarray,

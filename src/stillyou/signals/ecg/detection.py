@@ -7,9 +7,9 @@ its own place fixes, so neither does the cutting of the stream. Lengths count ce
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
-from stillyou.signals.ecg.trace import unfiltered_rise
+from stillyou.compiling import inner, kernel
+from stillyou.signals.ecg.trace import extremes, unfiltered_rise
 
 WINDOW = 1250  # what a burst is compared with
 SHORT_WAIT = 60  # how far that window reaches past a burst while a heartbeat is being followed
@@ -35,7 +35,7 @@ _LEAST_LIKENESS = (0.9, 0.8)
 _LEAST_OVER_MEDIAN = (3.8, 2.8)
 
 
-@njit(cache=True)
+@kernel()
 def find_beats(
     trace: np.ndarray, stop: int, ended: bool, progress: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -60,7 +60,7 @@ def find_beats(
             break
         cursor, horizon = place + 1, max(horizon, wanted)
         opening = min(horizon, stop) - WINDOW
-        first, beyond = np.searchsorted(places, np.array([opening, horizon]))
+        first, beyond = _first_from(places, opening, burst), _first_from(places, horizon, burst)
         ranked = _rank(heights, first, beyond, tallest)
         # Not the tallest burst, so that an artifact or an ectopic beat does not set the level.
         usual = heights[tallest[min(ranked - 1, 2 if following else 1)]] if ranked else np.inf
@@ -88,7 +88,7 @@ def find_beats(
     return beats[:count], peers[:count]
 
 
-@njit(cache=True)
+@inner()
 def _qrs_band(trace: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The band-passed trace, and its size summed over 84 ms."""
     band, energy = np.zeros(len(trace), np.float32), np.zeros(len(trace), np.float32)
@@ -105,7 +105,7 @@ def _qrs_band(trace: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return band, energy
 
 
-@njit(cache=True)
+@inner()
 def _bursts(
     band: np.ndarray, energy: np.ndarray, stop: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -133,7 +133,7 @@ def _bursts(
     return places[:count], heights[:count], contrasts[:count]
 
 
-@njit(cache=True)
+@inner()
 def _stands_out(height: float, background: np.ndarray, factor: float) -> bool:
     """Over the median of the background, leaving out where the sensor was flat or saturated."""
     flat = _count_below(background, _FLAT * height)
@@ -141,7 +141,7 @@ def _stands_out(height: float, background: np.ndarray, factor: float) -> bool:
     return 2 * quiet > max(alive, _LEAST_BACKGROUND)
 
 
-@njit(cache=True)
+@inner()
 def _count_below(values: np.ndarray, limit: float) -> int:
     count, bound = 0, np.float32(limit)
     for cell in range(len(values)):
@@ -149,7 +149,17 @@ def _count_below(values: np.ndarray, limit: float) -> int:
     return count
 
 
-@njit(cache=True)
+@inner()
+def _first_from(places: np.ndarray, place: int, near: int) -> int:
+    """`np.searchsorted`, walking from an index that is near."""
+    while near > 0 and places[near - 1] >= place:
+        near -= 1
+    while near < len(places) and places[near] < place:
+        near += 1
+    return near
+
+
+@inner()
 def _rank(heights: np.ndarray, first: int, beyond: int, tallest: np.ndarray) -> int:
     """Fills `tallest` with the tallest bursts of a range, in order, and says how many."""
     count = 0
@@ -165,7 +175,7 @@ def _rank(heights: np.ndarray, first: int, beyond: int, tallest: np.ndarray) -> 
     return count
 
 
-@njit(cache=True)
+@inner()
 def _repeated(
     trace: np.ndarray,
     band: np.ndarray,
@@ -189,19 +199,17 @@ def _repeated(
     return 0.0
 
 
-@njit(cache=True)
+@inner()
 def _is_spike(trace: np.ndarray, band: np.ndarray, place: int) -> bool:
     """A QRS complex is sharp, unlike a slow wave, and comes back, unlike a step."""
-    low = high = trace[place]
-    for value in trace[place - 48 : place + 49 : 2]:
-        low, high = min(low, value), max(high, value)
+    low, high = extremes(trace[place - 48 : place + 49 : 2])
     rise = unfiltered_rise(trace[place - _QRS : place + _QRS])
     return bool(
         abs(band[place]) > _LEAST_SHARPNESS * (high - low) and abs(rise) < _MOST_RISE * (high - low)
     )
 
 
-@njit(cache=True)
+@inner()
 def are_alike(trace: np.ndarray, one: int, other: int, least: float) -> bool:
     """Whether the QRS complexes near two places correlate by more than `least`."""
     shape = trace[one - _QRS : one + _QRS]
@@ -212,7 +220,7 @@ def are_alike(trace: np.ndarray, one: int, other: int, least: float) -> bool:
     return False
 
 
-@njit(cache=True, fastmath=True)
+@inner(fastmath=True)
 def _correlation(one: np.ndarray, other: np.ndarray) -> float:
     both = first = second = 0.0
     for cell in range(len(one)):

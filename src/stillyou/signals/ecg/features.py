@@ -7,7 +7,9 @@ shape and size are kept apart. Lengths count cells of 4 ms from the R peak.
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
+
+from stillyou.compiling import inner, kernel, mean_of, sum_of
+from stillyou.signals.ecg.trace import extremes
 
 R_INDEX = 62
 WAVE_CELLS = 167
@@ -34,7 +36,7 @@ T_COLUMNS = slice(P_COLUMNS.stop, P_COLUMNS.stop + len(_T) + 2)
 FEATURES = T_COLUMNS.stop + len(_PQ) + 1 + len(_ST) + 1
 
 
-@njit(cache=True)
+@kernel()
 def describe(
     trace: np.ndarray, peaks: np.ndarray, signs: np.ndarray, intervals: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -42,8 +44,8 @@ def describe(
     waves = np.empty((len(peaks), WAVE_CELLS), np.float32)
     features = np.empty((len(peaks), FEATURES), np.float32)
     for beat, peak in enumerate(peaks):
-        near = trace[peak - 16 : peak + 17]
-        scale = signs[beat] / (np.float64(near.max()) - near.min() + 1e-30)
+        low, high = extremes(trace[peak - 16 : peak + 17])
+        scale = signs[beat] / (np.float64(high) - low + 1e-30)
         for cell in range(WAVE_CELLS):
             waves[beat, cell] = trace[peak - R_INDEX + cell] * scale
         before, top, after = waves[beat, R_INDEX - 1 : R_INDEX + 2]
@@ -54,7 +56,7 @@ def describe(
     return waves, features
 
 
-@njit(cache=True)
+@inner()
 def _read(trace: np.ndarray, peak: int, nudge: float, pace: float, scale: float) -> np.ndarray:
     """The trace at the stretched offsets from `peak + nudge`, by cubic interpolation."""
     values = np.empty(len(_OFFSETS))
@@ -70,10 +72,10 @@ def _read(trace: np.ndarray, peak: int, nudge: float, pace: float, scale: float)
     return values
 
 
-@njit(cache=True)
+@inner()
 def _write(beat: np.ndarray, pace: float, row: np.ndarray) -> None:
     """Fills a row of features: QRS, P, T with the heart rate, then the PQ and ST segments."""
-    beat -= beat.mean()
+    beat -= mean_of(beat)
     beat /= _norm(beat)
     qrs, p_wave = _centered(beat, _QRS), _centered(beat, _P)
     slope = qrs[1:] - qrs[:-1]
@@ -82,20 +84,20 @@ def _write(beat: np.ndarray, pace: float, row: np.ndarray) -> None:
     rest = _put(_put(row, qrs, size), slope, steepness)
     rest[0], rest[1] = np.log(steepness / size), np.log(curvature / steepness)
     rest = _put(rest[2:], p_wave, size)
-    rest = _put_shape(rest, p_wave - _P_TILT * (p_wave * _P_TILT).sum(), _FLOOR, size)
+    rest = _put_shape(rest, p_wave - _P_TILT * sum_of(p_wave * _P_TILT), _FLOOR, size)
     rest = _put_shape(rest, _centered(beat, _T), _T_FLOOR, size)
     rest[0] = np.log(pace)
     rest = _put_shape(rest[1:], _centered(beat, _PQ), _FLOOR, size)
     _put_shape(rest, _centered(beat, _ST), _FLOOR, size)
 
 
-@njit(cache=True)
+@inner()
 def _centered(beat: np.ndarray, cells: np.ndarray) -> np.ndarray:
     part = beat[cells[0] : cells[-1] + 1]
-    return part - part.mean()
+    return part - mean_of(part)
 
 
-@njit(cache=True)
+@inner()
 def _put(row: np.ndarray, values: np.ndarray, size: float) -> np.ndarray:
     """Writes values in units of `size`, and gives the rest of the row."""
     for cell, value in enumerate(values):
@@ -103,7 +105,7 @@ def _put(row: np.ndarray, values: np.ndarray, size: float) -> np.ndarray:
     return row[len(values) :]
 
 
-@njit(cache=True)
+@inner()
 def _put_shape(row: np.ndarray, part: np.ndarray, floor: float, qrs_size: float) -> np.ndarray:
     """Writes a part at its own scale, then its size, and gives the rest of the row."""
     size = np.hypot(_norm(part), floor)
@@ -112,7 +114,7 @@ def _put_shape(row: np.ndarray, part: np.ndarray, floor: float, qrs_size: float)
     return rest[1:]
 
 
-@njit(cache=True)
+@inner()
 def _norm(values: np.ndarray) -> float:
     total = 1e-12
     for value in values:

@@ -6,10 +6,11 @@ Ectopic and noisy beats say little about whose heart it is. Lengths count cells 
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
+from stillyou.compiling import inner, kernel, mean_of
 from stillyou.signals.ecg.detection import are_alike
 from stillyou.signals.ecg.features import R_INDEX, WAVE_CELLS
+from stillyou.signals.ecg.trace import extremes
 
 _LEAST_LIKENESS = 0.85
 _LEAST_SHARE_ALIKE = 0.3
@@ -17,15 +18,19 @@ _DOMINANT_SHARE = 0.7  # an early beat needs this many like it, or it is taken a
 _EARLY = 0.8  # of the usual interval
 
 
-@njit(cache=True)
+@kernel()
 def select_beats(
     trace: np.ndarray, beats: np.ndarray, peers: np.ndarray, start: int, stop: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The R peak, sign and usual interval of each typical beat that lies within `start:stop`."""
-    peaks, signs, intervals = np.empty_like(beats), np.empty_like(beats), np.empty(len(beats))
+    peaks, signs = np.empty(len(beats), np.int64), np.empty(len(beats), np.int64)
+    intervals = np.empty(len(beats))
     count = 0
     for beat, place in enumerate(beats):
-        around = peers[beat, : (peers[beat] >= 0).sum()]  # latest first
+        known = 0
+        for other in peers[beat]:
+            known += other >= 0
+        around = peers[beat, :known]  # latest first
         alike, vote, before = 0, 0.0, np.inf
         for other in around:
             if other < place:
@@ -48,14 +53,20 @@ def select_beats(
     return peaks[:count], signs[:count], intervals[:count]
 
 
-@njit(cache=True)
+@inner()
 def _median_interval(latest_first: np.ndarray) -> float:
     """Over two intervals at a time where it can, so that a short and a long one even out."""
     step = 2 if len(latest_first) > 3 else 1
-    return np.median(latest_first[:-step] - latest_first[step:]) / step
+    spans = np.empty(len(latest_first) - step)
+    for count in range(len(spans)):  # an insertion sort, as Numba takes a second to compile its own
+        span, place = latest_first[count] - latest_first[count + step], count
+        while place and spans[place - 1] > span:
+            spans[place], place = spans[place - 1], place - 1
+        spans[place] = span
+    return (spans[(len(spans) - 1) // 2] + spans[len(spans) // 2]) / 2 / step
 
 
-@njit(cache=True)
+@inner()
 def _uprightness(trace: np.ndarray, place: int) -> float:
     """Above 0 for a beat that is the usual way up, and the opposite for its mirror image.
 
@@ -71,11 +82,9 @@ def _uprightness(trace: np.ndarray, place: int) -> float:
     center = place + round(moment / weight)
 
     def level(first: int, last: int) -> float:
-        return trace[center + first : center + last].mean()
+        return mean_of(trace[center + first : center + last])
 
-    low = high = trace[center]
-    for value in trace[center - 12 : center + 13]:
-        low, high = min(low, value), max(high, value)
+    low, high = extremes(trace[center - 12 : center + 13])
     size = high - low + 1e-30
     peak = (high + low - level(-20, -15) - level(15, 20)) / size
     order = (level(-8, 0) - level(1, 9)) / size

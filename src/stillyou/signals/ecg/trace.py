@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
+
+from stillyou.compiling import inner, kernel, sum_of
 
 RATE_HZ = 250
 LEAST_RATE_HZ = 100
@@ -32,7 +33,7 @@ def new_memory(first_value: float) -> np.ndarray:
     return np.array([first_value, 0.0, LEAST_RATE_HZ / RATE_HZ])
 
 
-@njit(cache=True)
+@kernel()
 def high_pass(
     tail: np.ndarray, cells: np.ndarray, rows: np.ndarray, memory: np.ndarray
 ) -> tuple[np.ndarray, bool]:
@@ -60,7 +61,7 @@ def high_pass(
     return trace, too_slow
 
 
-@njit(cache=True)
+@kernel()
 def low_pass(trace: np.ndarray) -> np.ndarray:
     """Without delay; the few cells at each end that the filter cannot reach are 0."""
     smooth = np.zeros(len(trace), np.float32)
@@ -73,7 +74,15 @@ def low_pass(trace: np.ndarray) -> np.ndarray:
     return smooth
 
 
-@njit(cache=True)
+@inner()
 def unfiltered_rise(stretch: np.ndarray) -> float:
     """How far the signal rose over a stretch of the trace, before the high-pass pulled it back."""
-    return stretch[-1] - stretch[0] + (1 - _KEPT) * stretch[:-1].sum()
+    return stretch[-1] - stretch[0] + (1 - _KEPT) * sum_of(stretch[:-1])
+
+
+@inner()
+def extremes(stretch: np.ndarray) -> tuple[float, float]:
+    low = high = stretch[0]
+    for value in stretch:
+        low, high = min(low, value), max(high, value)
+    return low, high

@@ -6,7 +6,8 @@ from enum import IntEnum
 from functools import cache
 
 import numpy as np
-from numba import njit
+
+from stillyou.compiling import inner, kernel
 
 RATE_HZ = 40
 LEAST_GRAVITY = 4.5  # m/s²: a weaker mean says that the sensor has taken gravity out
@@ -65,7 +66,7 @@ def taper(length: int) -> np.ndarray:
     return (weights / weights.sum()).astype(np.float32)
 
 
-@njit(cache=True)
+@kernel()
 def channels_of(windows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(n, channels, cells) from (n, 3, cells) at `RATE_HZ`, and which windows hold gravity."""
     count, _, cells = windows.shape
@@ -85,7 +86,7 @@ def channels_of(windows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, n
     return channels, gravity
 
 
-@njit(cache=True, fastmath=True)
+@inner(fastmath=True)
 def _filter(
     axis: np.ndarray, weights: np.ndarray, mirrored: np.ndarray, out: np.ndarray
 ) -> np.float32:
@@ -106,7 +107,7 @@ def _filter(
     return mean
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@inner(fastmath=True, error_model="numpy")
 def _into_body_frame(
     copies: np.ndarray, weights: np.ndarray, ux: np.float32, uy: np.float32, uz: np.float32
 ) -> None:
@@ -137,7 +138,7 @@ def _into_body_frame(
             zs[copy, cell] = sx * x + sy * y + sz * z
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@inner(fastmath=True, error_model="numpy")
 def _combine(copies: np.ndarray, out: np.ndarray) -> None:
     up, forward, side = copies[0], copies[1], copies[2]
     for cell in range(out.shape[1]):
@@ -169,12 +170,12 @@ def _combine(copies: np.ndarray, out: np.ndarray) -> None:
         now[Channel.SIDE_RINGING.value] = _root(_norm(s - ms, ds - dms, np.float32(0.1)))
 
 
-@njit(fastmath=True, error_model="numpy")
+@inner(fastmath=True, error_model="numpy")
 def _norm(x: np.float32, y: np.float32, z: np.float32) -> np.float32:
     return np.sqrt(x * x + y * y + z * z)
 
 
-@njit(fastmath=True, error_model="numpy")
+@inner(fastmath=True, error_model="numpy")
 def _root(value: np.float32) -> np.float32:
     """A signed square root, smooth at 0, so that the hardest step does not drown the others."""
     return value / np.sqrt(abs(value) + np.float32(0.05))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-from numba import njit
 
+from stillyou.compiling import kernel, sum_of
 from stillyou.packing import Tree
 from stillyou.recording import Kind, Recording
 from stillyou.signals.base import Samples
@@ -117,7 +117,7 @@ def _too_slow(rate_hz: float) -> str:
     return f"sampled at {rate_hz:.2g} Hz; gait needs {LEAST_RATE_HZ} Hz"
 
 
-@njit(cache=True)
+@kernel()
 def _windows(
     held: np.ndarray, xyz: np.ndarray, rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -134,7 +134,7 @@ def _windows(
     rates_hz = np.empty(count)
     for index in range(count):
         own = cells[index * _HOP : index * _HOP + _WINDOW]
-        rates_hz[index] = own[:, 3].sum() / WINDOW_S
+        rates_hz[index] = sum_of(own[:, 3]) / WINDOW_S
         for cell in range(_WINDOW):
             for axis in range(3):
                 windows[index, axis, cell] = own[cell, axis]

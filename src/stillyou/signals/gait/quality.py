@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
+
+from stillyou.compiling import inner, kernel, mean_of, sum_of
 
 WAVE_RATE_HZ = 20
 
@@ -27,7 +28,7 @@ MOST_STRENGTH = 22.0
 SHORTEST_STRIDE, LONGEST_RUNNING_STRIDE, LONGEST_STRIDE = 12, 16, 33
 
 
-@njit(cache=True)
+@kernel()
 def judge(windows: np.ndarray) -> np.ndarray:
     """`WALKING`, or a key of `REASONS`, for each window of (n, 3, rows) at `WAVE_RATE_HZ`."""
     verdicts = np.empty(len(windows), np.int64)
@@ -36,7 +37,7 @@ def judge(windows: np.ndarray) -> np.ndarray:
     return verdicts
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@inner(fastmath=True, error_model="numpy")
 def _verdict(xyz: np.ndarray) -> int:
     motion = _centered(xyz)
     power = _power(motion)
@@ -64,11 +65,13 @@ def _verdict(xyz: np.ndarray) -> int:
     return NO_RHYTHM
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@inner(fastmath=True, error_model="numpy")
 def _rhythm(steps: np.ndarray, longest: int) -> float:
     """The best correlation of the motion with itself a stride later."""
     rows, best = steps.shape[1], 0.0
-    energy = np.cumsum(_squares(steps))
+    energy = _squares(steps)
+    for row in range(1, rows):
+        energy[row] += energy[row - 1]
     for lag in range(SHORTEST_STRIDE, longest + 1):
         echo = 0.0
         for axis in range(3):
@@ -80,15 +83,15 @@ def _rhythm(steps: np.ndarray, longest: int) -> float:
     return best
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@inner(fastmath=True, error_model="numpy")
 def _goes_on(steps: np.ndarray) -> bool:
     """No third of the window is calm, as one is when the phone is picked up or put down."""
     energy, third = _squares(steps), steps.shape[1] // 3
-    calmest = min(energy[:third].mean(), energy[third:-third].mean(), energy[-third:].mean())
-    return calmest > 0.1 * energy.mean()
+    calmest = min(mean_of(energy[:third]), mean_of(energy[third:-third]), mean_of(energy[-third:]))
+    return calmest > 0.1 * mean_of(energy)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@inner(fastmath=True, error_model="numpy")
 def _has_jolts(bend: np.ndarray) -> bool:
     """Heel strikes stand out. For noise, the ratio below is about 1.2."""
     usual = 0.0
@@ -97,32 +100,33 @@ def _has_jolts(bend: np.ndarray) -> bool:
     return _power(bend) > 1.42 * usual**2
 
 
-@njit(cache=True, fastmath=True)
+@inner(fastmath=True)
 def _is_along_one_line(motion: np.ndarray) -> bool:
     squared_spread = 0.0
-    for a, b in np.ndindex(3, 3):
-        covariance = 0.0
-        for row in range(motion.shape[1]):
-            covariance += motion[a, row] * motion[b, row]
-        squared_spread += (covariance / motion.shape[1]) ** 2
+    for a in range(3):
+        for b in range(3):
+            covariance = 0.0
+            for row in range(motion.shape[1]):
+                covariance += motion[a, row] * motion[b, row]
+            squared_spread += (covariance / motion.shape[1]) ** 2
     return squared_spread > 0.95 * _power(motion) ** 2
 
 
-@njit(cache=True, fastmath=True)
+@inner(fastmath=True)
 def _centered(xyz: np.ndarray) -> np.ndarray:
     motion = np.empty(xyz.shape)
     for axis in range(3):
-        mean = xyz[axis].mean()
+        mean = mean_of(xyz[axis])
         for row in range(xyz.shape[1]):
             motion[axis, row] = xyz[axis, row] - mean
     return motion
 
 
-@njit(cache=True, fastmath=True)
+@inner(fastmath=True)
 def _averaged(motion: np.ndarray, rows: int) -> np.ndarray:
     means = np.empty((3, motion.shape[1] - rows + 1))
     for axis in range(3):
-        total = motion[axis, : rows - 1].sum()
+        total = sum_of(motion[axis, : rows - 1])
         for row in range(means.shape[1]):
             total += motion[axis, row + rows - 1]
             means[axis, row] = total / rows
@@ -130,7 +134,7 @@ def _averaged(motion: np.ndarray, rows: int) -> np.ndarray:
     return means
 
 
-@njit(cache=True, fastmath=True)
+@inner(fastmath=True)
 def _changes(motion: np.ndarray, rows: int) -> np.ndarray:
     changes = np.empty((3, motion.shape[1] - rows))
     for axis in range(3):
@@ -139,7 +143,7 @@ def _changes(motion: np.ndarray, rows: int) -> np.ndarray:
     return changes
 
 
-@njit(cache=True, fastmath=True)
+@inner(fastmath=True)
 def _squares(motion: np.ndarray) -> np.ndarray:
     squares = np.empty(motion.shape[1])
     for row in range(len(squares)):
@@ -147,6 +151,6 @@ def _squares(motion: np.ndarray) -> np.ndarray:
     return squares
 
 
-@njit(cache=True, fastmath=True)
+@inner(fastmath=True)
 def _power(motion: np.ndarray) -> float:
-    return _squares(motion).mean()
+    return mean_of(_squares(motion))

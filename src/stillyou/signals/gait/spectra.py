@@ -8,8 +8,8 @@ from __future__ import annotations
 from functools import cache
 
 import numpy as np
-from numba import njit
 
+from stillyou.compiling import kernel, sum_of
 from stillyou.signals.gait.channels import RATE_HZ, Channel, channels_of, taper
 
 # Each band is a triangle from one edge to the next but one. The first few hold a harmonic each.
@@ -66,7 +66,7 @@ def _bases(length: int) -> tuple[np.ndarray, np.ndarray]:
     return np.c_[waves.real, waves.imag].astype(np.float32), np.array(bands, np.float32).T.copy()
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _products(spectra: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """Each channel's power spectrum, then the two parts of each pair's cross-spectrum."""
     count, channels, bins = len(spectra), spectra.shape[1], spectra.shape[2] // 2
@@ -86,7 +86,7 @@ def _products(spectra: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     return products
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _compress(banded: np.ndarray, pairs: np.ndarray, places: np.ndarray) -> np.ndarray:
     """The logarithm of each power; each cross-spectrum's phase, with the root of its share."""
     features = np.empty_like(banded)
@@ -95,7 +95,7 @@ def _compress(banded: np.ndarray, pairs: np.ndarray, places: np.ndarray) -> np.n
     for index in range(len(banded)):
         rows, out = banded[index], features[index]
         for channel in range(channels):
-            totals[channel] = rows[channel].sum() + 1e-6
+            totals[channel] = sum_of(rows[channel]) + 1e-6
             for band in range(BANDS):
                 out[places[channel], band] = np.log(rows[channel, band] + np.float32(1e-5))
         for pair in range(len(pairs)):

@@ -1,0 +1,67 @@
+"""How loops become machine code: Numba, set up to compile once and to start quickly after that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numba import njit
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.extending import register_jitable
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+_NO_C_WRAPPER: dict[str, Any] = {"no_cfunc_wrapper": True}
+
+
+def kernel(**options: Any) -> Callable[[_F], _F]:
+    """For a function that Python calls. Its machine code is kept on disk for later runs."""
+
+    def compiled(function: _F) -> _F:
+        dispatcher: Any = njit(**options | _NO_C_WRAPPER)(function)
+        with suppress(RuntimeError):  # no folder can be written to, so each run compiles
+            dispatcher._cache = _Cache(function)
+        return dispatcher
+
+    return compiled
+
+
+def inner(**options: Any) -> Callable[[_F], _F]:
+    """For a function that only kernels call. It needs no wrapper, so it compiles sooner."""
+    return register_jitable(**options | _NO_C_WRAPPER)
+
+
+@inner()
+def sum_of(values: np.ndarray) -> float:
+    """A kernel that has Numba's own `sum`, `mean` or `max` in it imports SciPy when it loads."""
+    total = values.dtype.type(0)
+    for index in range(len(values)):
+        total += values[index]
+    return total
+
+
+@inner()
+def mean_of(values: np.ndarray) -> float:
+    return values.dtype.type(sum_of(values) / len(values))
+
+
+class _Cache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba's own first imports its whole compiler and SciPy, which machine code has no use for.
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        # Numba watches a kernel's own file, but code and constants of its neighbors are built in.
+        folder = Path(self._py_func.__code__.co_filename).parent
+        return *super()._index_key(sig, codegen), _last_change(folder)
+
+
+@cache
+def _last_change(folder: Path) -> float:
+    return max((file.stat().st_mtime for file in folder.glob("*.py")), default=0.0)
