@@ -1,5 +1,6 @@
 """Simulated people, for tests of behavior. They say nothing about accuracy."""
 
+import itertools
 from functools import cache
 
 from stillyou.simulation.ecg import heartbeat
@@ -16,4 +17,4 @@ def simulated(kind, person=1, visit=0, duration_s=120):
 
 def pieces(recording, cuts):
     edges = [0, *sorted(cuts), len(recording)]
-    return [recording[start:stop] for start, stop in zip(edges, edges[1:], strict=False)]
+    return [recording[start:stop] for start, stop in itertools.pairwise(edges)]

@@ -39,6 +39,7 @@ class _Collection:
         saved, self._signal = state or {}, signal_of(model.kind)
         self.model, self._least = model, method.least_to_enroll(model.kind)
         self._cutter = self._signal.cutter(saved.get("cutter"))
+        self._clock_s: float = saved.get("clock_s", -math.inf)
         self._stream = saved.get("stream", new_stream(model.kind)).copy()
         self.hashes: np.ndarray = saved.get("hashes", np.empty(0, np.uint64))
         # Asking for a direction in vain counts as having it, so that nobody is asked forever.
@@ -52,6 +53,7 @@ class _Collection:
         return {
             "model_id": self.model.id,
             "cutter": self._cutter.state(),
+            "clock_s": self._clock_s,
             "stream": self._stream,
             "hashes": self.hashes,
             "in_vain": self._in_vain,
@@ -60,10 +62,11 @@ class _Collection:
         }
 
     def tell(self, recording: Recording) -> None:
-        if len(self.samples) >= MOST_SAMPLES:
+        if len(self.samples) >= MOST_SAMPLES or not len(recording):
             return
-        if len(recording) and len(self.samples) and recording.t[-1] < self.samples.end_s[-1]:
+        if recording.t[0] < self._clock_s:
             self._cutter = self._signal.cutter(None)  # a new recording, on a clock of its own
+        self._clock_s = float(recording.t[-1])
         new = self._cutter.push(recording).taken_from(recording)
         self.hashes = np.r_[self.hashes, marks_of(recording, self._stream).hashes][:MOST_MARKS]
         if len(new):

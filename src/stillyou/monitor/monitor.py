@@ -81,7 +81,7 @@ class Monitor:
     @property
     def status(self) -> Status:
         evidence = self._lock or self._evidence(self._now_s)
-        total = _total(evidence)
+        total = combined(evidence)
         if self._lock:
             against = ", ".join(kind for kind, share in evidence.items() if share < 0)
             state, reason = State.LOCKED, f"does not match the owner, by {against}"
@@ -150,7 +150,7 @@ class Monitor:
 
     def _weigh(self, channel: Channel, sample_s: float) -> None:
         evidence = self._evidence(sample_s)
-        total = _total(evidence)
+        total = combined(evidence)
         if total <= self._policy.lock_below:
             self._lock = evidence
             return
@@ -174,7 +174,7 @@ class Monitor:
         return "; ".join(doubts)
 
 
-def _total(evidence: Mapping[Kind, float]) -> float:
+def combined(evidence: Mapping[Kind, float]) -> float:
     """The sum, but support counts less as doubt grows: one signal cannot drown out another."""
     doubt = sum(min(share, 0.0) for share in evidence.values())
     support = sum(max(share, 0.0) for share in evidence.values())
