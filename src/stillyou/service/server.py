@@ -112,4 +112,6 @@ def _warm_up() -> None:
         samples_of(recording)
         marks_of(recording)
     gc.collect()
-    gc.freeze()  # later collections pass over the libraries, and so pause for less
+    # Many short collections, which pass over the libraries, in place of a few long pauses.
+    gc.freeze()
+    gc.set_threshold(2000)
