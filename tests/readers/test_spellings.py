@@ -92,7 +92,7 @@ def test_numbers_as_spreadsheets_show_them(spell):
     np.testing.assert_allclose(found.values[:, 0], microvolts, atol=0.01)
 
 
-@pytest.mark.parametrize("recording", [WALK, ECG, SWIPES, replace(WALK, values=WALK.values / 30)])
+@pytest.mark.parametrize("recording", [WALK, ECG, SWIPES, replace(WALK, values=WALK.values / 300)])
 def test_what_is_written_reads_back_exactly(recording, tmp_path):
     write_csv(recording, tmp_path / "[a]*.csv")
     found = read(tmp_path / "[a]*.csv", device="pixel-8")

@@ -13,10 +13,15 @@ DAY_S = 86400
 _NUMBER = r"[(+\-−]?\d[\d.,'’ ]*(?:[eE][+\-−]?\d+)?[)\-]?|[+\-−]?[.,]\d+"
 _STAMP = (
     r"^(?<date>.*?)[\sT_,]*(?<a>\d{1,2}):(?<b>\d{1,2})(?::(?<c>\d{1,2}))?"
-    r"(?:(?<mark>[.,:_])(?<part>\d+))?\s*(?i:(?<half>[ap])\.?m\.?)?"
+    r"(?:(?<mark>[.,:_])(?<part>\d*))?\s*(?i:(?<half>[ap])\.?m\.?)?"
     r"\s*(?:Z|UTC|GMT|[A-Z]{3,4})?\s*(?:(?<sign>[+-])(?<hours>\d{1,2}):?(?<minutes>\d\d)?)?$"
 )
-_DASHED_TIME = r"^(\d{4}-\d\d-\d\d)[ T_](\d\d)[-.](\d\d)[-.](\d\d)"
+# Times without colons, as in file names, and Java's and C's, which end with the year.
+_RESPELLINGS = {
+    r"^(20[0-4]\d)[-_./]?(0\d|1[0-2])[-_./]?([0-3]\d)[ T_-]?([0-2]\d)[-._]?([0-5]\d)[-._]?([0-5]\d)"
+    r"[-._:]?(\d*)": "${1}-${2}-${3} ${4}:${5}:${6}.${7}",
+    r"^(\pL.*) (\d\d:\d\d:\d\d.*) (\d{4})$": "${1} ${3} ${2}",
+}
 _VALUE = re.compile(
     rf"(?:{_NUMBER})(?: ?(?:[mµμun]?[sV]|m?g|m/s\S*|px|mm))?|.{{0,30}}\d:\d\d.{{0,30}}"
     r"|\d{1,4}[-/.]\w{1,3}[-/.]\d{2,4}.{0,20}"
@@ -81,20 +86,25 @@ class Stamps:
     dated: bool
     """False if there is no date, or if its day and month cannot be told apart."""
     day_first: bool = False
+    unpadded: bool = False
+    """After the point come whole milliseconds, so that `1.20` is 1.020 s."""
 
     @classmethod
     def of(cls, cells: pl.Series) -> Stamps | None:
         if cells.dtype.is_temporal():
             return cls(dated=cells.dtype in (pl.Datetime, pl.Date))
-        if cells.dtype != pl.String or not cells.head(50).str.contains(r":\d|\d-\d+-\d").any():
+        if cells.dtype != pl.String or not _respelled(cells[:50]).str.contains(r":\d").any():
             return None
-        dates = _parts(cells)["date"].drop_nulls()
+        parts = _parts(cells)
+        dates, fractions = parts["date"].drop_nulls(), parts["part"].drop_nulls()
         if len(dates) * 2 <= cells.count():
             return None
+        signs = r"^[1-9]\d$", r"^\d\d0$", r"^0\d|\d{4}"
+        unpadded = [fractions.str.contains(it).any() for it in signs] == [True, True, False]
         usual = dates.value_counts(sort=True)[:20, 0].to_list()
         if date_of(usual[0]):
-            return cls(True, date_of(usual[0]) == date_of(usual[0], day_first=True))
-        return cls(False)
+            return cls(True, date_of(usual[0]) == date_of(usual[0], day_first=True), unpadded)
+        return cls(False, unpadded=unpadded)
 
     def __call__(self, cells: pl.Series) -> pl.Series:
         if cells.dtype in (pl.Datetime, pl.Date):
@@ -108,7 +118,9 @@ class Stamps:
         )
         digits = pl.col("part").str.len_chars()
         # After a colon come whole milliseconds, which some apps write without leading zeros.
-        digits = pl.when(pl.col("mark") == ":").then(digits.clip(3)).otherwise(digits)
+        digits = (
+            pl.when((pl.col("mark") == ":") | self.unpadded).then(digits.clip(3)).otherwise(digits)
+        )
         afternoon = pl.col("half").str.to_lowercase() == "p"
         hour = pl.coalesce(a % 12 + 12 * afternoon.cast(pl.Float64), a)
         seconds = (
@@ -140,9 +152,15 @@ def identities(cells: pl.Series) -> pl.Series:
 
 
 def _parts(cells: pl.Series) -> pl.DataFrame:
+    return _respelled(cells).str.extract_groups(_STAMP).struct.unnest()
+
+
+def _respelled(cells: pl.Series) -> pl.Series:
     text = cells.cast(pl.String).str.strip_chars(" \t\"'[]")
-    text = text.str.replace(_DASHED_TIME, "${1} ${2}:${3}:${4}")
-    return text.str.extract_groups(_STAMP).struct.unnest()
+    for pattern, usual in _RESPELLINGS.items():
+        if text.str.contains(pattern).sum() > 0.9 * text.count():
+            return text.str.replace(pattern, usual)
+    return text
 
 
 def date_of(text: str, day_first: bool | None = None) -> datetime | None:

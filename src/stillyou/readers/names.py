@@ -49,7 +49,10 @@ COUNTER = re.compile(
     r"\b(index|idx|n?seq|sequence|counter|count|frame|row|packet|id|unnamed|no|nr|number)\b|^n$"
 )
 ECG = re.compile(r"e[ck]g|electrocardio|elektrokardio|экг|心電|心电|심전도")
-LEAD = re.compile(r"^(lead |ableitung )?(ml ?)?(i{1,3}|a ?v[rlf]|v [1-6])$|^lead( \d+)?$")
+LEAD = re.compile(
+    r"^(lead |ableitung )?(ml ?)?(i{1,3}|a ?v[rlf]|v [1-6])$|^lead( \d+)?$|\blead i{1,3}$"
+)
+RATE = re.compile(r"^(fs|frequency|sampl\w+ ?(rate|freq\w*))( hz)?$")
 PERSON = re.compile(r"^(person|user|subject|participant|patient)( ?(id|name|no|number))?$")
 
 
@@ -87,6 +90,8 @@ class Name:
     @property
     def is_known(self) -> bool:
         """It reads like the name of a column, and not like a title or somebody's details."""
+        if self.words[:1].isdigit() and self.unit in SECONDS_PER:
+            return False  # an amount, such as `0.004 sec`
         axis = re.search(r"\b(a|acc|g ?f)?[xyz]\b", self.words)
         return bool(self.is_time or axis or ECG.search(self.words) or LEAD.search(self.words))
 
@@ -94,6 +99,7 @@ class Name:
 @lru_cache(maxsize=4096)
 def name_of(text: str) -> Name:
     text = unicodedata.normalize("NFKC", text[:200])
+    text = re.sub(r"(?i)(met[er]+s?|m)[ _]per[ _]s[a-z]*[ _]?(squared|2)", "(m/s2)", text)
     for bracket in _BRACKETS.finditer(text):
         if unit := unit_of(bracket[1]):
             return Name(words_of(text.replace(bracket[0], " ")), unit)

@@ -25,7 +25,7 @@ from stillyou.readers.table import Table
 from stillyou.recording import Recording
 
 FIRST_DAY = datetime(2000, 1, 1)  # a `day` column counts from a day that it does not name
-_SUFFIXES = TABLE_SUFFIXES | {".hea", ".parquet", ".xlsx", ".zip"}
+_SUFFIXES = TABLE_SUFFIXES | {".hea", ".parquet", ".xlsx", ".zip", ".gz"}
 _PAPERWORK = re.compile(r"(?i)^(\.|__|readme|licen[cs]e|sha\d+sums|records$)|about$")
 _MIT_BIH_SAME_MAN = {"202": "201"}  # as the database's directory says
 
@@ -97,7 +97,7 @@ def _in_folder(folder: Path, options: dict[str, Any]) -> list[Person]:
         entries = [it for it in entries if it.suffix == ".hea"]
     people: dict[str, Person] = {}
     for entry in entries:
-        name = entry.name if entry.is_dir() else entry.stem
+        name = entry.name if entry.is_dir() else Path(entry.name.removesuffix(".gz")).stem
         name = _MIT_BIH_SAME_MAN.get(name, name) if is_mit_bih else name
         if recordings := [read(file, **options) for file in _files(entry)]:
             people.setdefault(name, Person(name)).recordings += recordings

@@ -58,9 +58,10 @@ class Column:
     def steps(self) -> np.ndarray:
         return np.diff(self.sample[~np.isnan(self.sample)])
 
-    @property
+    @cached_property
     def is_numeric(self) -> bool:
-        return bool(np.isfinite(self.sample).sum() * 2 > self.cells.count())
+        missing = self.cells.cast(pl.String).str.contains(r"(?i)^\s*(nan|n/?a|null|none|-?)\s*$")
+        return bool(np.isfinite(self.sample).sum() * 2 > (~missing).sum())
 
     @property
     def is_monotonic(self) -> bool:

@@ -14,13 +14,15 @@ from typing import IO, Any
 import polars as pl
 
 from stillyou.errors import StillYouError
-from stillyou.readers.formats import archives, frames, json_rows, physio, text
+from stillyou.readers.formats import archives, frames, json_rows, labelled, physio, text
 from stillyou.readers.limits import Limits, TooLarge
 from stillyou.readers.preamble import facts_in
 from stillyou.readers.table import Table
 
 _UNREAD = {
-    b"\x1f\x8b": "is compressed with gzip: unpack it first",
+    b"\x1f\x8b": "is compressed with gzip inside another archive: unpack it first",
+    b"MATLAB 5": "is MATLAB's own: save it as CSV, with `writematrix` or `writetimetable`",
+    b"\x93NUMPY": "is a NumPy array: save it as CSV, or give the array to `stillyou.Recording`",
     b"\xd0\xcf\x11\xe0": "is an old Excel workbook: save it as .xlsx or CSV",
     b"%PDF": "is a PDF, which holds only a picture of the signal: export it as CSV",
     b"SQLite format": "is a database: export it as CSV",
@@ -71,7 +73,8 @@ def _in_path(path: Path, stack: ExitStack, limits: Limits) -> list[Table]:
         file = stack.enter_context(path.open("rb"))
     except OSError as error:
         raise StillYouError(f"cannot be opened: {error.strerror}".lower()) from None
-    return [replace(table, title=table.title or path.stem) for table in _in_file(file, limits)]
+    title = Path(path.name.removesuffix(".gz")).stem
+    return [replace(table, title=table.title or title) for table in _in_file(file, limits)]
 
 
 def _in_file(file: IO[bytes], limits: Limits) -> list[Table]:
@@ -91,6 +94,9 @@ def _in_file(file: IO[bytes], limits: Limits) -> list[Table]:
     if magic in (b"PK\3\4", b"PK\5\6"):
         with _decoding("zip or workbook"):
             return _in_archive(archives.members_of(file, limits), limits)
+    if magic.startswith(b"\x1f\x8b"):
+        with _decoding("gzip file"):
+            file, size = archives.unzipped(file, limits)
     return _in_stream(file, size, limits)
 
 
@@ -108,6 +114,8 @@ def _in_stream(file: IO[bytes], size: int, limits: Limits) -> list[Table]:
         head = content.head()
         if json_rows.is_json(head):
             return json_rows.tables_in(content, head, limits)
+        if labels := labelled.labels_in(head):
+            return [_guarded(labelled.table_in(content, head, labels), "file")]
         return [_guarded(text.table_in(content, head), "file")]
 
 

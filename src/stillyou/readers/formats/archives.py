@@ -1,12 +1,13 @@
-"""Files that hold several tables: zips and workbooks."""
+"""Packed files: zips, workbooks and gzip."""
 
 from __future__ import annotations
 
 import io
 import re
 from collections.abc import Iterator
+from gzip import GzipFile
 from pathlib import PurePosixPath
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 from zipfile import ZipFile
 
 from stillyou.errors import StillYouError
@@ -19,6 +20,15 @@ class Member(NamedTuple):
     name: str
     file: IO[bytes]
     size: int
+
+
+def unzipped(file: IO[bytes], limits: Limits) -> tuple[IO[bytes], int]:
+    """What a gzip file holds, and its size, which only unpacking can tell for sure."""
+    file.seek(0)
+    content = GzipFile(fileobj=file, mode="rb")
+    while content.read(1 << 20):
+        limits.check_bytes(content.tell(), "the unpacked file")
+    return cast(IO[bytes], content), content.tell()
 
 
 def members_of(file: IO[bytes], limits: Limits) -> list[Member]:

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import IO, Any
+import os
+import re
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from tempfile import TemporaryFile
+from typing import IO, Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -11,19 +16,40 @@ import polars as pl
 from stillyou.readers.limits import MOST_COLUMNS, Limits, check_count
 from stillyou.readers.table import BATCH_ROWS, HEAD_ROWS, Column, Table, distinct
 
+_T = TypeVar("_T")
+_STDERR = 2
+_BORROWING_STDERR = threading.Lock()
+
 
 def parquet_table(file: IO[bytes], limits: Limits) -> Table:
     file.seek(0)
-    rows = _flat(pl.scan_parquet(file))
-    count = rows.select(pl.len()).collect().item()
+    rows = _quietly(lambda: _flat(pl.scan_parquet(file)))
+    count = _quietly(rows.select(pl.len()).collect).item()
     limits.check_rows(count)
 
     def batches(columns: Sequence[Column]) -> Iterator[pl.DataFrame]:
         wanted = rows.select(column.key for column in columns)
         for start in range(0, count, 2 * BATCH_ROWS):
-            yield wanted.slice(start, 2 * BATCH_ROWS).collect()
+            yield _quietly(wanted.slice(start, 2 * BATCH_ROWS).collect)
 
-    return Table(rows.head(HEAD_ROWS).collect(), batches, count)
+    return Table(_quietly(rows.head(HEAD_ROWS).collect), batches, count)
+
+
+def _quietly(work: Callable[[], _T]) -> _T:
+    """Polars prints a Rust panic over some damaged files. All else on stderr is passed on."""
+    with _BORROWING_STDERR, ExitStack() as stack:
+        try:
+            stderr = stack.enter_context(os.fdopen(os.dup(_STDERR), "wb"))
+            held = stack.enter_context(TemporaryFile())
+        except OSError:  # no stderr, or nowhere to write
+            return work()
+        os.dup2(held.fileno(), _STDERR)
+        try:
+            return work()
+        finally:
+            os.dup2(stderr.fileno(), _STDERR)
+            held.seek(0)
+            stderr.write(re.sub(rb"(?s)\s*thread '[^\n]* panicked at.*", b"", held.read()))
 
 
 def frame_table(frame: Any) -> Table:

@@ -12,10 +12,10 @@ from typing import Any
 import polars as pl
 
 from stillyou.errors import StillYouError
-from stillyou.readers.formats.text import BLOCK_CHARACTERS, Text
+from stillyou.readers.cells import is_value
+from stillyou.readers.formats.text import BLOCK_CHARACTERS, Text, check_lines
 from stillyou.readers.limits import (
     DEEPEST_JSON,
-    LONGEST_LINE,
     MOST_COLUMNS,
     MOST_TABLES,
     Limits,
@@ -36,7 +36,9 @@ def is_json(head: str) -> bool:
 
 def _is_lines(head: str) -> bool:
     lines = [line.strip() for line in head.split("\n", 12)[:12] if line.strip()]
-    whole = sum(line[0] + line[-1] in ("{}", "[]") for line in lines)
+    if re.match(r"\{.*\},\n\{", head):  # the items of a list that was never opened
+        lines = [line.removesuffix(",") for line in lines]
+    whole = sum(bool(re.fullmatch(r'\{\s*(".*)?\}|\[.*\]', line)) for line in lines)
     return whole > 1 and 2 * whole > len(lines)
 
 
@@ -46,7 +48,7 @@ def tables_in(text: Text, head: str, limits: Limits) -> list[Table]:
     if _is_lines(head):
         for line in _lines(text):
             try:
-                record = json.loads(line)
+                record = json.loads(line.rstrip(" ,"))
             except (ValueError, RecursionError):
                 damaged += 1
             else:
@@ -64,9 +66,8 @@ def tables_in(text: Text, head: str, limits: Limits) -> list[Table]:
 
 def _lines(text: Text) -> Iterator[str]:
     for block in text.blocks(BLOCK_CHARACTERS):
-        for line in filter(str.strip, block.split("\n")):
-            check_count(len(line), LONGEST_LINE, "characters in a line")
-            yield line
+        check_lines(block)
+        yield from filter(str.strip, block.split("\n"))
 
 
 @dataclass
@@ -167,12 +168,21 @@ def _flatten(record: Row, prefix: str, row: Row, lists: dict[str, list[Any]], de
 
 
 def _listed(node: Any) -> Any:
-    """Firebase and pandas write a list as an object, with a key for each item."""
+    """Firebase and pandas write a list as an object, and some put the names above bare rows."""
+    if isinstance(node, dict) and all(isinstance(node.get(it), list) for it in ("columns", "data")):
+        return _listed([node["columns"], *node["data"]])
+    if isinstance(node, list) and len(node) > 1 and _is_header(node[0]):
+        return [dict(zip(node[0], it, strict=False)) for it in node[1:] if isinstance(it, list)]
     if isinstance(node, dict) and len(node) > 20:
         items = list(node.values())
         if all(map(str.isdigit, node)) or all(isinstance(item, dict) for item in items):
             return items
     return node
+
+
+def _is_header(row: Any) -> bool:
+    is_names = isinstance(row, list) and all(isinstance(it, str) and not is_value(it) for it in row)
+    return is_names and len(row) > 1
 
 
 def _is_flat(items: list[Any]) -> bool:

@@ -13,7 +13,7 @@ from stillyou.errors import StillYouError
 from stillyou.readers.cells import is_value
 from stillyou.readers.limits import MOST_COLUMNS, check_count
 from stillyou.readers.names import COUNTER, VOLTS, name_of, unit_of
-from stillyou.readers.preamble import Facts, facts_in, opensignals_header
+from stillyou.readers.preamble import Facts, empatica_facts, facts_in, opensignals_header
 from stillyou.readers.table import distinct
 
 ONE_COLUMN = "\x1f"  # a separator that no text holds
@@ -52,12 +52,16 @@ def layout_of(lines: list[str]) -> Layout:
         return Layout(
             separator, distinct(described[0]), False, places[start], facts_in(described[1])
         )
+    if len(lines) > 2 and (facts := empatica_facts(lines)):
+        return Layout(separator, ["acc x", "acc y", "acc z"], True, places[2], facts)
     rows = {
-        at: _cells(lines[at].lstrip("#%/"), separator)
+        at: _header_cells(lines[at], separator, width)
         for at in range(max(0, start - (8 if width > 1 else 1)), start)
     }
     is_bare = start and _ends_details(lines[start - 1]) and sum(map(is_value, first)) == 1
-    header = None if is_bare else _header(rows, width)
+    # Comments that each describe one sensor's rows are not the header of them all.
+    legends = sum(lines[at][0] in "#%" and _known(cells) > 1 for at, cells in rows.items())
+    header = None if is_bare or legends > 1 else _header(rows, width)
     if header is None:
         _refuse_split_decimals(rows, sample, separator)
         return Layout(
@@ -68,7 +72,7 @@ def layout_of(lines: list[str]) -> Layout:
     names, last = _full_names(rows, header, width)
     check_count(len(names), MOST_COLUMNS, "columns")
     anonymous = len(names) == 1 or not any(name_of(name).is_known for name in names)
-    above = lines[: start if len(names) == 1 else header]
+    above = lines[:start] if len(names) == 1 else lines[:header] + lines[header + 1 : last + 1]
     return Layout(separator, distinct(names), anonymous, places[last] + 1, facts_in(above))
 
 
@@ -83,6 +87,19 @@ def _cells(line: str, separator: str) -> list[str]:
     while cells and not cells[-1]:
         cells.pop()
     return cells
+
+
+def _header_cells(line: str, separator: str, width: int) -> list[str]:
+    cells = _cells(line.lstrip("#%/"), separator)
+    if line[0] in "#%;" and len(cells) == width + 1 and not name_of(cells[0]).is_known:
+        return cells[1:]  # `# columns: t x y z`
+    if separator != " " and _known(cells) > 2 and line.count(separator) >= width - 1:
+        return cells + [""] * (width - len(cells))  # someone worked beside it in a spreadsheet
+    return cells
+
+
+def _known(cells: list[str]) -> int:
+    return sum(name_of(cell).is_known and not unit_of(cell) for cell in cells)
 
 
 def _fit(sample: list[str], separator: str) -> bool:
@@ -159,8 +176,7 @@ def _header(rows: dict[int, list[str]], width: int) -> int | None:
     """The line that names most columns in known words, and of equals the lowest."""
 
     def merit(at: int) -> tuple[int, bool, int]:
-        known = sum(name_of(cell).is_known and not unit_of(cell) for cell in rows[at])
-        return known, not _is_units(rows[at]), at
+        return _known(rows[at]), not _is_units(rows[at]), at
 
     def fits(cells: list[str]) -> bool:
         wide_enough = len(cells) >= width or (len(cells) == width - 1 > 2)
@@ -192,7 +208,7 @@ def _full_names(rows: dict[int, list[str]], header: int, width: int) -> tuple[li
 
 
 def _refuse_split_decimals(rows: dict[int, list[str]], sample: list[str], separator: str) -> None:
-    named = any(sum(name_of(cell).is_known for cell in cells) > 1 for cells in rows.values())
+    named = any(_known(cells) > 1 for cells in rows.values())
     if named and separator == "," and not any("." in line for line in sample):
         raise StillYouError(
             "the rows have more cells than the header has names, as when commas both separate "

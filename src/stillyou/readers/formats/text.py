@@ -19,6 +19,13 @@ from stillyou.readers.table import HEAD_ROWS, Column, Table
 
 BLOCK_CHARACTERS = 1 << 22
 HEAD_CHARACTERS = 1 << 18
+# What programs put around rows, and what is left without it: a serial monitor's arrow after its
+# clock, the brackets of a printed list, and the quotes of a sheet whose rows were one cell each.
+_WRAPPINGS = {
+    r"(?m)^([\d:.]+) -> ([^,\n]*,)": r"\1,\2",
+    r"(?m)^((?:[\d:.]+, ?)?)[\[(]([^,\n\])]+,[^\n\])]+)[\])],?$": r"\1\2",
+    r'(?m)^"([^"\n,;]*[,;][^"\n,;]*[,;][^"\n]*)"$': r"\1",
+}
 
 
 @dataclass(frozen=True)
@@ -51,12 +58,20 @@ class Text:
 
 
 def table_in(text: Text, head: str) -> Table:
-    _check_lines(head)
+    check_lines(head)
     if len(head) >= text.size - 8 and "\n" not in head.strip():  # all the samples on one line
         cells = re.split(";" if ";" in head else r"[,\s]+", head.strip())
         if len(cells) > MOST_COLUMNS:
             return replace(Table.of(pl.DataFrame({"column 1": cells})), anonymous=True)
-    lines = head.replace("\0", "\ufffd").split("\n")[: HEAD_ROWS + 500]
+    tail = head[-2000:]
+    wrapping = next(
+        (it for it in _WRAPPINGS if 2 * len(re.findall(it, tail)) > tail.count("\n")), ""
+    )
+
+    def unwrapped(block: str) -> str:
+        return re.sub(wrapping, _WRAPPINGS[wrapping], block) if wrapping else block
+
+    lines = unwrapped(head).replace("\0", "\ufffd").split("\n")[: HEAD_ROWS + 500]
     layout = layout_of(lines)
     rows = lines[layout.first_row :]
 
@@ -65,8 +80,8 @@ def table_in(text: Text, head: str) -> Table:
         with ThreadPoolExecutor(1) as parser:
             parsing = []
             for block in text.blocks(BLOCK_CHARACTERS, layout.first_row):
-                _check_lines(block)
-                parsing.append(parser.submit(_batch, block, layout, columns))
+                check_lines(block)
+                parsing.append(parser.submit(_batch, unwrapped(block), layout, columns))
                 if len(parsing) > 2:
                     yield parsing.pop(0).result()
             yield from (batch.result() for batch in parsing)
@@ -80,7 +95,7 @@ def table_in(text: Text, head: str) -> Table:
     )
 
 
-def _check_lines(block: str) -> None:
+def check_lines(block: str) -> None:
     start = 0
     while len(block) - start > LONGEST_LINE:
         end = block.rfind("\n", start, start + LONGEST_LINE + 1)

@@ -10,8 +10,9 @@ from stillyou.errors import StillYouError
 from stillyou.readers.cells import identities
 from stillyou.readers.meaning import gait, touch
 from stillyou.readers.meaning.candidate import Candidate, Reading
-from stillyou.readers.meaning.choice import by_sensor, choose
+from stillyou.readers.meaning.choice import choose
 from stillyou.readers.meaning.clock import Clock, clock_of
+from stillyou.readers.meaning.reshape import reshaped
 from stillyou.readers.meaning.rows import sound_rows
 from stillyou.readers.names import PERSON
 from stillyou.readers.options import Options
@@ -106,7 +107,7 @@ class Plan:
 
 
 def reading_of(tables: list[Table], options: Options) -> Reading:
-    tables = [part for table in tables for part in by_sensor(table)]
+    tables = [part for table in tables for part in reshaped(table)]
     candidate = choose(tables, options)
     reading = Plan.of(candidate, options).read(candidate.table)
     return replace(reading, table=printable(candidate.table.title) if len(tables) > 1 else None)

@@ -53,7 +53,8 @@ def signal_columns(table: Table) -> list[Column]:
     found = [
         it
         for it in numeric
-        if not (COUNTER.search(it.words) or PERSON.search(it.words) or it.words == "day")
+        if not (COUNTER.search(it.words.replace("adc count", "")) or PERSON.search(it.words))
+        and it.words != "day"
         and it.name.unit != "other"
         and not isinstance(it.parse, Stamps)
         and not (it.is_monotonic and (it.steps != 0).sum() > min(2, len(it.steps) / 2))

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
-import polars as pl
-
 from stillyou.errors import StillYouError
-from stillyou.readers.limits import MOST_TABLES, check_count
 from stillyou.readers.meaning import ecg, gait, touch
 from stillyou.readers.meaning.candidate import Candidate, sensor_in_title
-from stillyou.readers.names import Sensor, name_of, sensor_of, words_of
+from stillyou.readers.names import Sensor, name_of, sensor_of
 from stillyou.readers.options import Options
 from stillyou.readers.table import Column, Table, listed, printable
 from stillyou.recording import COLUMNS, Kind
@@ -19,34 +15,6 @@ from stillyou.recording import COLUMNS, Kind
 _FINDERS = {Kind.GAIT: gait.candidates, Kind.ECG: ecg.candidates, Kind.TOUCH: touch.candidates}
 _REQUIRED = {Kind.GAIT: ("x", "y", "z"), Kind.ECG: ("ecg",), Kind.TOUCH: ("x", "y")}
 _EXAMPLES = {Kind.GAIT: "t,x,y,z", Kind.ECG: "t,ecg", Kind.TOUCH: "t,stroke,x,y"}
-_ANDROID_SENSORS = {"1": "accelerometer", "2": "magnetic field", "4": "gyroscope", "9": "gravity"}
-_ANDROID_SENSORS["10"] = "linear acceleration"
-
-
-def by_sensor(table: Table) -> list[Table]:
-    """A log that mixes the rows of several sensors, as a table for each."""
-    column = next(filter(_names_sensors, table.columns), None)
-    if column is None:
-        return [table]
-    rows = table.whole().with_columns(pl.col(column.key).cast(pl.String).str.strip_chars())
-    check_count(rows[column.key].n_unique(), MOST_TABLES, "sensors")
-    tables = []
-    for (sensor,), part in rows.partition_by(column.key, as_dict=True, include_key=False).items():
-        title = _ANDROID_SENSORS.get(sensor, sensor) if "type" in column.words else sensor
-        own = Table.of(part.select(it for it in part if it.count()), title or "")
-        tables.append(replace(table, head=own.head, batches=own.batches, title=own.title))
-    return tables
-
-
-def _names_sensors(column: Column) -> bool:
-    if re.fullmatch(r"sensor( ?(type|name|id))?", column.words):
-        return column.cells.n_unique() <= 50 and (not column.is_numeric or column.words != "sensor")
-    if column.cells.dtype != pl.String or column.is_numeric:
-        return False
-    sensors = [sensor_of(words_of(it)) for it in column.cells.drop_nulls().unique()[:30]]
-    moves = Sensor.ACCELEROMETER in sensors or Sensor.LINEAR in sensors
-    # The first rows may all be of one other sensor. A label such as "rotating" names none.
-    return 2 * sensors.count(Sensor.UNKNOWN) <= len(sensors) if moves else sensors == [Sensor.OTHER]
 
 
 def choose(tables: list[Table], options: Options) -> Candidate:

@@ -12,17 +12,27 @@ import numpy as np
 from stillyou.errors import StillYouError
 from stillyou.readers.cells import DAY_S, Stamps, date_of, moment_of
 from stillyou.readers.meaning.candidate import Candidate
-from stillyou.readers.names import COUNTER, PERSON, SECONDS_PER, Sensor, sensor_of
+from stillyou.readers.names import COUNTER, PERSON, RATE, SECONDS_PER, Sensor, sensor_of
 from stillyou.readers.options import Options
 from stillyou.readers.table import Column
 from stillyou.recording import Kind
 
 # Units of time are a thousand apart, so only one puts the rate within 30 times of the usual.
 USUAL_RATE_HZ = {Kind.GAIT: 25, Kind.ECG: 250, Kind.TOUCH: 60}
+# Outside these, a unit that was only guessed gives way to a stated rate.
+LIKELY_RATES_HZ = {Kind.GAIT: (10, 2000), Kind.ECG: (45, 10_000), Kind.TOUCH: (0, math.inf)}
 HIGHEST_RATE_HZ = {Kind.GAIT: 4000, Kind.ECG: 40_000, Kind.TOUCH: 4000}
 COARSEST_STAMP_S = 2.0
 SPREADSHEET_DAYS_TO_1970 = 25569
 _METRIC = ("s", "ms", "us", "ns")
+_NO_TIMES = "the file has no column of times and gives no sampling rate"
+_STEP = re.compile(r"delta|diff|interval|duration|\bdt\b")
+_FULL_TURNS = (
+    60,
+    2**16,
+    2**24,
+    2**32,
+)  # at which the seconds, and small chips' clocks, start again
 
 
 @dataclass(frozen=True)
@@ -32,23 +42,41 @@ class Clock:
     seconds_per: float
     """Of the column's unit, or of a row where there is no column."""
     started: datetime | None
+    of_steps: bool = False
+    """The column holds the time since the row before."""
 
     def seconds(self, times: np.ndarray) -> np.ndarray:
         """Converts in place: a day of times is too large to copy."""
+        if self.of_steps:
+            usual = np.median(self.column.sample[self.column.sample > 0]) if self.column else 0
+            np.cumsum(np.where((times >= 0) & (times < 1e12), times, usual), out=times)
+        elif self.column:
+            _unwrap(times, self.column)
         if self.seconds_per < 1:
             times /= round(1 / self.seconds_per, 6)  # dividing by 1000 is exact more often
         elif self.seconds_per > 1:
             times *= self.seconds_per
-        if self.column and self.column.parse == Stamps(dated=False):
-            # The time of day starts again at midnight, and minutes with seconds every hour.
-            known = times[np.isfinite(times)]
-            period_s = DAY_S if known.max(initial=0) >= 3600 else 3600
-            turns = np.cumsum(np.diff(known, prepend=known[:1]) < -0.9 * period_s)
-            times[np.isfinite(times)] = known + turns * period_s
         return times
 
     def date_at(self, t: float) -> datetime | None:
         return moment_of(t) if self.started else None
+
+
+def _unwrap(times: np.ndarray, column: Column) -> None:
+    """Lets a clock run on that starts again: at midnight, every hour, or when a counter is full."""
+    largest = np.fmax.reduce(times, initial=0)
+    if _is_time_of_day(column):
+        turn = DAY_S if largest >= 3600 else 3600
+    elif not (turn := next((it for it in _FULL_TURNS if 0.98 * it < largest < it), 0)):
+        return
+    known = np.flatnonzero(np.isfinite(times)) if np.isnan(times.sum()) else slice(None)
+    falls = np.diff(times[known]) < -0.9 * turn
+    if falls.any() and not (np.diff(times[known]) > 0.9 * turn).any():  # or it is a stray time
+        times[known] += np.r_[0, np.cumsum(falls)] * turn
+
+
+def _is_time_of_day(column: Column) -> bool:
+    return isinstance(column.parse, Stamps) and not column.parse.dated
 
 
 def clock_of(candidate: Candidate, options: Options, notes: list[str]) -> Clock:
@@ -61,9 +89,15 @@ def clock_of(candidate: Candidate, options: Options, notes: list[str]) -> Clock:
         or table.facts.started
     )
     rate_hz = options.rate_hz or table.facts.rate_hz or _rate_column(candidate)
-    problem = "the file has no column of times and gives no sampling rate"
+    problem = _NO_TIMES
+    if steps := _column_of_steps(candidate, column):
+        unit = _named_unit(steps, options) or _likeliest_unit(
+            float(np.nanmedian(steps.sample)), candidate.kind
+        )
+        notes.append(f"'{steps.label}' was taken for the time since the row before.")
+        return Clock(steps, unit, SECONDS_PER[unit], started, of_steps=True)
     if column:
-        unit, problem = _unit(column, candidate.kind, options)
+        unit, problem = _unit(column, candidate.kind, options, rate_hz)
         if not problem:
             if options.rate_hz:
                 notes.append("The file has times of its own, which were believed over --rate.")
@@ -75,6 +109,8 @@ def clock_of(candidate: Candidate, options: Options, notes: list[str]) -> Clock:
     if not rate_hz:
         other_way = ", or the unit of time with --unit" if column else ""
         raise StillYouError(f"{problem}: give the samples a second with --rate{other_way}")
+    if problem != _NO_TIMES:
+        notes.append(f"The rows were spaced evenly, because {problem}.")
     source = "--rate" if options.rate_hz else "the file"
     return Clock(None, f"{rate_hz:g} Hz, from {source}", 1 / rate_hz, started)
 
@@ -88,7 +124,7 @@ def _clocks(candidate: Candidate) -> list[Column]:
         it
         for it in free
         if (it.name.is_time or isinstance(it.parse, Stamps))
-        and not re.search(r"delta|diff|interval|duration|zone|\b(rr|dt)\b", it.words)
+        and not (_STEP.search(it.words) or re.search(r"zone|\brr\b", it.words))
         and (it.steps.any() or np.isfinite(it.sample).sum() == 1 == len(it.sample))
     ]
     unnamed = (
@@ -116,9 +152,27 @@ def _clocks(candidate: Candidate) -> list[Column]:
     return sorted(named or unnamed, key=merit, reverse=True)
 
 
+def _column_of_steps(candidate: Candidate, clock: Column | None) -> Column | None:
+    """Where nothing counts upward, a column of times whose values all lie near one step."""
+    for it in [clock] if clock else candidate.table.columns:
+        steps = it.sample[it.sample > 0]
+        if it.is_monotonic or len(steps) < 20 or isinstance(it.parse, Stamps):
+            continue
+        low, high = np.quantile(steps, [0.25, 0.75])
+        repeats = it is clock and len(np.unique(steps)) < len(steps) / 4 and high < 2 * low
+        if not _epoch_unit(it) and (repeats or (_STEP.search(it.words) and _is_step(it))):
+            rises, falls = (it.steps > 0).sum(), (it.steps < 0).sum()
+            return it if rises < 3 * falls + 1 else None
+    return None
+
+
+def _is_step(column: Column) -> bool:
+    return not re.search(r"\b(rr|r|ibi|nn|[xyz])\b|beat", column.words)
+
+
 def _rate_column(candidate: Candidate) -> float | None:
     for it in candidate.table.columns:
-        named = re.fullmatch(r"(fs|sampl\w+ ?(rate|freq\w*))( hz)?", it.words)
+        named = RATE.search(it.words)
         if named and not it.steps.any() and 1 <= it.sample[0] <= 1e5:
             return float(it.sample[0])
     return None
@@ -129,12 +183,20 @@ def _wraps(column: Column) -> bool:
     return bool((column.steps < -0.8 * np.abs(column.steps).max(initial=0)).sum() > 2)
 
 
-def _unit(column: Column, kind: Kind, options: Options) -> tuple[str, str]:
+def _named_unit(column: Column, options: Options) -> str | None:
+    return options.time_unit or (column.name.unit if column.name.unit in SECONDS_PER else None)
+
+
+def _likeliest_unit(step: float, kind: Kind) -> str:
+    steps = {it: max(step * SECONDS_PER[it], 1e-30) * USUAL_RATE_HZ[kind] for it in _METRIC}
+    return min(_METRIC, key=lambda it: abs(math.log(steps[it])))
+
+
+def _unit(column: Column, kind: Kind, options: Options, stated_hz: float | None) -> tuple[str, str]:
     """The unit of a clock, and what keeps it from being used, if anything does."""
     steps = np.abs(column.steps)
     moves = steps[steps > 0]
-    unit = "date and time" if isinstance(column.parse, Stamps) else options.time_unit
-    unit = unit or (column.name.unit if column.name.unit in SECONDS_PER else None)
+    unit = "date and time" if isinstance(column.parse, Stamps) else _named_unit(column, options)
     if not len(moves):
         return unit or "s", f"the times in '{column.label}' never advance" if len(steps) else ""
     # The mean step with gaps left out, which is also right for packets that share a time.
@@ -153,7 +215,14 @@ def _unit(column: Column, kind: Kind, options: Options) -> tuple[str, str]:
         )
     if not unit and column.is_counter:
         return "", f"'{column.label}' counts in ones, and may only number the rows"
-    unit = unit or min(_METRIC, key=lambda it: abs(math.log(rate_hz(it) / USUAL_RATE_HZ[kind])))
+    if not unit:
+        unit, (least, most) = _likeliest_unit(float(step), kind), LIKELY_RATES_HZ[kind]
+        if (
+            stated_hz
+            and not least < rate_hz(unit) < most
+            and not 0.5 < rate_hz(unit) / stated_hz < 2
+        ):
+            return "", f"no unit of time makes '{column.label}' fit the stated rate"
     if rate_hz(unit) > HIGHEST_RATE_HZ[kind]:
         return "", (
             f"'{column.label}' would mean {rate_hz(unit):,.0f} samples a second, so its unit or "
@@ -200,7 +269,7 @@ def _date(candidate: Candidate, clock: Column | None) -> datetime | None:
     for column in candidate.table.columns:
         if column.words in ("date", "datum", "fecha", "started") and column.cells.count():
             day = date_of(str(column.cells.drop_nulls()[0]))
-            if day and clock and clock.parse == Stamps(dated=False) and 0 <= _first(clock) < DAY_S:
+            if day and clock and _is_time_of_day(clock) and 0 <= _first(clock) < DAY_S:
                 return day + timedelta(seconds=_first(clock))
             return day
     return None

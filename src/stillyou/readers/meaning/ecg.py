@@ -12,6 +12,7 @@ from stillyou.recording import Kind
 _NOT_A_WAVE = re.compile(
     r"\b(hr|rr|ibi|bpm|rate|peaks?|status|quality|flag|marker|label|off|contact|valid|event)\b"
 )
+_PROCESSED = re.compile("filt|clean|smooth")
 _ANOTHER_SIGNAL = re.compile(
     r"\b([xyz]|ppg|pleth|bvp|eda|gsr|emg|eeg|eog|resp\w*|abp|temp\w*|lux|light|pressure|steps)\b"
 )
@@ -31,7 +32,7 @@ def _candidate(table: Table) -> Candidate | None:
     ]
     # `v1,v2,v3` and `i` are also what people call any values and any index.
     if any(ECG.search(it.words) or it.name.unit in VOLTS or "ii" in it.words for it in leads) or (
-        leads and "lead" in leads[0].words
+        leads and "lead" in leads[0].words.split()
     ):
         lead = max(leads, key=_merit)
         others = listed(it.label for it in leads if it is not lead)
@@ -41,6 +42,7 @@ def _candidate(table: Table) -> Candidate | None:
     columns = [it for it in signal_columns(table) if not _NOT_A_WAVE.search(it.words)]
     if len(columns) > 1:  # flags, such as those for a loose electrode, take two values
         columns = [it for it in columns if it.cells.n_unique() > 3]
+        columns = [it for it in columns if not _PROCESSED.search(it.words)] or columns
     in_volts = [it for it in columns if it.name.unit in VOLTS and not _is_other(it)]
     if len(in_volts or columns) != 1 or _is_other(column := (in_volts or columns)[0]):
         return None
@@ -58,5 +60,4 @@ def _is_other(column: Column) -> bool:
 def _merit(lead: Column) -> tuple[bool, ...]:
     """Lead I is what a watch or two thumbs record, and lead II is the nearest to a chest strap."""
     words = set(lead.words.split())
-    processed = re.search("filt|clean|smooth", lead.words)
-    return not processed, "i" in words, bool({"ii", "mlii"} & words)
+    return not _PROCESSED.search(lead.words), "i" in words, bool({"ii", "mlii"} & words)

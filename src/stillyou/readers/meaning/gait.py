@@ -93,11 +93,12 @@ def _unnamed_triples(table: Table) -> list[list[Column]]:
     if len(columns) == 3 and not any(it.name.is_known for it in columns):
         return [columns]
     firsts = range(0, len(columns) - 2, 1 if len(columns) % 3 else 3)
-    return [
-        triple
-        for triple in (columns[first : first + 3] for first in firsts)
-        if _unit_by_gravity(np.column_stack([it.sample for it in triple])) in ("g", "m/s2")
-    ]
+    triples = [columns[first : first + 3] for first in firsts]
+    units = [_unit_by_gravity(np.column_stack([it.sample for it in each])) for each in triples]
+    usual = [it for it, unit in zip(triples, units, strict=True) if unit in ("g", "m/s2")]
+    # Counts come in so many sizes that they prove little, except beside a chip's other sensors.
+    counted = [it for it, unit in zip(triples, units, strict=True) if unit]
+    return usual or (counted if len(columns) in (6, 9) else [])
 
 
 def _changes_length(columns: list[Column]) -> bool:
@@ -149,20 +150,33 @@ def unit_of(candidate: Candidate, raw: Recording, options: Options, notes: list[
     measured = (
         None if candidate.sensor == Sensor.LINEAR else _unit_by_gravity(raw.values, raw.rate_hz)
     )
-    if declared in MS2_PER:
+    if declared and (declared in MS2_PER or COUNTS_PER_G.fullmatch(declared)):
         if measured and not 0.5 < ms2_per(measured) / ms2_per(declared) < 2:
             raise StillYouError(
                 f"the header says {declared}, but gravity in {labels} reads as {measured}: "
                 "say which is right with --unit"
             )
         return declared
+    if measured and measured not in ("g", "m/s2") and _has_offset(raw.values):
+        raise StillYouError(
+            f"{labels} seem to count from an offset, as analog sensors do: subtract what they "
+            "read at 0 g, or if they do not, give --unit mg or counts such as 4096/g"
+        )
     if measured:
         notes.append(f"No unit is named; the size of gravity shows that it is {measured}.")
         return measured
     steady, moving = _steady_and_moving(raw.values, raw.rate_hz)
-    if custom := _customary_unit(candidate):
-        notes.append(f"No unit is named; columns with these names are in {custom}.")
-        unit, plausible = custom, (steady + moving) * ms2_per(custom) < 2 * TOO_STRONG_FOR_MS2
+    known = _unit_of_app(candidate)
+    plain = {"t", "x"} <= {it.words for it in candidate.table.columns}
+    if known or plain or candidate.sensor == Sensor.LINEAR:
+        unit = known or "m/s2"
+        notes.append(f"No unit is named; columns with these names are in {unit}.")
+        plausible = (steady + moving) * ms2_per(unit) < 2 * TOO_STRONG_FOR_MS2
+        if not known and STILL < moving < TOO_STRONG_FOR_G and _has_steps(raw):
+            raise StillYouError(
+                f"no unit is named for {labels}, and they move as a walk does in g, too weakly "
+                "for m/s2: give --unit g, or --unit m/s2"
+            )
     else:
         notes.append("No unit is named and there is no gravity to tell it by; m/s2 was assumed.")
         telling = moving < STILL or TOO_STRONG_FOR_G < moving < TOO_STRONG_FOR_MS2
@@ -175,7 +189,26 @@ def unit_of(candidate: Candidate, raw: Recording, options: Options, notes: list[
     return unit
 
 
-def _customary_unit(candidate: Candidate) -> str | None:
+def _has_offset(xyz: np.ndarray) -> bool:
+    """All three axes stay far above zero, at about the same level."""
+    low, middle = np.quantile(xyz[:: len(xyz) // 10_000 + 1], [0.01, 0.5], axis=0)
+    return bool(low.min() > 0.25 * middle.max() and middle.min() > 0.6 * middle.max())
+
+
+def _has_steps(raw: Recording) -> bool:
+    """Some stretch of 6 s repeats itself within the time of a stride."""
+    rows = round(6 * min(raw.rate_hz, 1e4))
+    if not 60 <= rows <= len(raw):
+        return False
+    windows = raw.values[: len(raw) // rows * rows].reshape(-1, rows, 3)[:: len(raw) // 100_000 + 1]
+    spectra = np.fft.rfft(windows - windows.mean(axis=1, keepdims=True), 2 * rows, axis=1)
+    likeness = np.fft.irfft((np.abs(spectra) ** 2).sum(axis=2))[:, : rows // 4]
+    after_a_dip = np.minimum.accumulate(likeness, axis=1) < 0
+    strong = likeness[:, 0] > rows * STILL**2
+    return bool((after_a_dip & (likeness > 0.5 * likeness[:, :1]))[strong].any())
+
+
+def _unit_of_app(candidate: Candidate) -> str | None:
     """For the apps and systems that name no unit, even where there is no gravity to tell it by."""
     names = {it.words for it in candidate.table.columns}
     x = candidate.columns["x"].words
@@ -183,9 +216,7 @@ def _customary_unit(candidate: Candidate) -> str | None:
         return "g"
     sensor_logger = _is_sensor_logger(candidate.table)
     physics_toolbox = {"time", "ax"} <= names and bool({"wx", "a t", "at", "atotal"} & names)
-    android = candidate.sensor == Sensor.LINEAR
-    plain = {"t", "x"} <= names
-    return "m/s2" if sensor_logger or physics_toolbox or android or plain else None
+    return "m/s2" if sensor_logger or physics_toolbox else None
 
 
 def _is_sensor_logger(table: Table) -> bool:

@@ -8,6 +8,7 @@ import polars as pl
 from stillyou.recording import LARGEST_VALUE, ordering
 
 BLOCK_ROWS = 1 << 17
+LONGEST_OVERLAP_ROWS = 64
 PAUSE_S = 2.0  # put between the parts of a file whose clock starts again
 
 
@@ -76,6 +77,9 @@ def _in_order(
         columns = [column[::-1].copy() for column in columns]
         t = columns[0]
         backward, _ = _steps(t, np.inf)
+    if _close_overlaps(columns, backward):
+        notes.append("Some packets of rows overlap a little in time; their order was kept.")
+        backward, _ = _steps(t, np.inf)
     if restarts := _restarts(columns, backward):
         notes.append(
             f"The clock starts again {len(restarts)} times; the parts were laid end to end."
@@ -92,6 +96,33 @@ def _in_order(
         for column in columns:
             column[span] = column[span][order]
     return _kept(columns, keep)
+
+
+def _close_overlaps(columns: list[np.ndarray], backward: np.ndarray) -> bool:
+    """Holds the clock still where a packet, timed by its arrival, begins before the last one ends.
+
+    Sorting would shuffle the two together. Unlike a late packet it has no hole to fill, and unlike
+    a repeated one its rows are new.
+    """
+    t = columns[0]
+    steps = np.diff(t[:BLOCK_ROWS])
+    if not len(backward) or not (steps > 0).any():
+        return False
+    step = np.median(steps[steps > 0])
+    runs = np.diff(np.r_[-1, backward, len(t) - 1])
+    rows = np.ceil((t[backward] - t[backward + 1]) / step) + 1
+    short = (rows <= LONGEST_OVERLAP_ROWS) & (2 * rows < np.minimum(runs[:-1], runs[1:]))
+    last, rows = backward[short], rows[short].astype(int)
+    overlaps = t[last] - t[last - rows] < (rows + 0.5) * step
+    overlaps &= t[last + 1 + rows] - t[last + 1] < (rows + 0.5) * step
+    for back in range(rows.max(initial=0)):
+        same = np.all([it[last - np.minimum(back, rows)] == it[last + 1] for it in columns], axis=0)
+        overlaps &= ~same
+    last, rows = last[overlaps], rows[overlaps]
+    for ahead in range(1, rows.max(initial=0) + 1):
+        row = last + np.minimum(ahead, rows)
+        t[row] = np.maximum(t[row], t[last])
+    return bool(len(last))
 
 
 def _tangles(t: np.ndarray, backward: np.ndarray) -> list[slice]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
@@ -16,6 +17,7 @@ from stillyou.readers.table import Column, Table
 from stillyou.recording import LARGEST_VALUE, Kind
 
 LARGEST_SCREEN_MM = 350
+LARGEST_PHONE_MM = 170  # whole numbers beyond it are likelier to be pixels
 LONGEST_REST_S = 0.15  # where nothing else tells strokes apart, a longer pause starts a new one
 DOWN, UP, MOVE, CANCEL = range(4)  # Android's codes
 
@@ -23,8 +25,8 @@ _ACTIONS = {
     r"hover|mouse|over|enter|leave|out|capture|click|scroll": None,
     r"cancel": CANCEL,
     r"down|start|beg[ia]n|press": DOWN,
-    r"up|end|releas|lift": UP,
-    r"mov|drag|stationary|update": MOVE,
+    r"up($|[^d])|end|releas|lift": UP,
+    r"mov|drag|stationary|update|held|hold": MOVE,
 }
 _ROLES = {
     "stroke": r"^(stroke|swipe|gesture|trace|strich|trazo)s? ?(id|no|nr|num|number|index|idx)?$",
@@ -32,7 +34,7 @@ _ROLES = {
     "pressure": r"press[ui]|force|druck|presi",
     "area": r"area|size$|major$|radius( ?x)?$|^width$|fläche",
 }
-_NOT_A_POSITION = re.compile(r"tilt|movement|radius|delta|vel|dpi|precision|res|scroll|^[dv]$")
+_NOT_A_POSITION = re.compile(r"tilt|movement|radius|delta|vel|dpi|precision|res|scroll|^v$")
 
 
 def candidates(tables: list[Table]) -> list[Candidate]:
@@ -50,12 +52,18 @@ def _candidates(table: Table) -> list[Candidate]:
             continue
         if _NOT_A_POSITION.search(stem) or (x in in_space and not has_strokes):
             continue
+        if stem == "d" and "action" not in others:  # Flutter calls a position dx and dy
+            continue
         on_screen = x.name.unit in ("px", *MM_PER) or re.search("touch|client|screen|finger", stem)
         sure = bool(has_strokes or on_screen or "pressure" in others)
         # A page moves under the finger as it scrolls; the window and the screen do not.
-        order = ("mm", "client", "", "screen", "raw")
+        order = ("mm", "client", "", "screen", "raw", "page")
         stems = ["mm"] if x.name.unit == "mm" else stem.split()[-1:] or [""]
-        place = order.index(stems[0]) if stems[0] in order else len(order) + ("offset" in stem)
+        place = (
+            order.index(stems[0])
+            if stems[0] in order
+            else len(order) + ("offset" in stem or stem == "d")
+        )
         rank = (sure, "changed" in words_of(table.title), -place)
         found.append(Candidate(Kind.TOUCH, table, {"x": x, "y": y, **others}, sure, rank))
     return found or _by_values(table, others)
@@ -91,13 +99,46 @@ def helpers_in(table: Table) -> dict[str, Column]:
             found[role] = fitting[0]
     for column in table.columns:
         coded = re.search(r"action|^(touch )?event( type)?$|^(phase|type|state)$", column.words)
-        if coded or (column.cells.dtype == pl.String and not column.is_numeric):
-            actions = _actions(column.cells).drop_nulls()
-            after_down = actions.filter(actions.shift(1) == DOWN)
-            # Unlike a label, such as "walking down", a down does not last.
-            if 2 * (after_down == DOWN).sum() < len(after_down):
-                return found | {"action": column}
+        worded = column.cells.dtype == pl.String and not column.is_numeric
+        if (coded or worded) and (actions := _action_reader(column, may_learn=bool(coded))):
+            downs = (actions(column.cells) == DOWN).sum()
+            if "stroke" in found and downs > 2 * found["stroke"].cells.rle_id().n_unique():
+                del found["stroke"]  # it is the kind of gesture, or the task
+            return found | {"action": column}
     return found
+
+
+def _action_reader(column: Column, may_learn: bool = True) -> Callable[..., pl.Series] | None:
+    """By Android's codes or by words or, where those make no sense, by the order of the codes."""
+    actions = _actions(column.cells).drop_nulls()
+    after_down, after_up = (actions.filter(actions.shift(1) == it) for it in (DOWN, UP))
+    # Unlike a label, such as "walking down", a down does not last. Nor does an up.
+    brief = 2 * (after_down == DOWN).sum() < len(after_down)
+    lifts = 2 * (after_up == DOWN).sum() >= len(after_up)
+    learned = _codes_by_order(column.cells) if may_learn and not (brief and lifts) else None
+    if learned:
+        return lambda cells: _stripped(cells).replace_strict(learned, default=None).cast(pl.Float64)
+    return _actions if brief else None
+
+
+def _codes_by_order(cells: pl.Series) -> dict[str, int] | None:
+    """The commonest code is a move. A down comes before moves, and an up before a down."""
+    codes = _stripped(cells).drop_nulls()
+    if not 3 <= codes.n_unique() <= 8:
+        return None
+    move = codes.mode().min()
+    ends = [codes.filter((codes != move) & (codes.shift(by) == move)) for by in (-1, 1)]
+    down, up = (it.mode().min() for it in ends)
+    if down is None or up in (None, down):
+        return None
+    after_up = codes.filter(codes.shift(1) == up)
+    if len(after_up) < 2 or (after_up == down).sum() < 0.8 * len(after_up):
+        return None
+    return {str(down): DOWN, str(up): UP, str(move): MOVE}
+
+
+def _stripped(cells: pl.Series) -> pl.Series:
+    return cells.cast(pl.String).str.strip_chars()
 
 
 def _actions(cells: pl.Series) -> pl.Series:
@@ -119,12 +160,15 @@ def _actions(cells: pl.Series) -> pl.Series:
 def columns_to_load(candidate: Candidate) -> dict[str, Column]:
     """By role, with words turned into numbers."""
     columns = {role: it for role, it in candidate.columns.items() if role != "t"}
-    for role, parse in ("stroke", identities), ("pointer", identities), ("action", _actions):
-        if role in columns:
-            columns[role] = columns[role].read_as(parse)
+    for role in {"stroke", "pointer"} & set(columns):
+        columns[role] = columns[role].read_as(identities)
+    if action := columns.get("action"):
+        columns["action"] = action.read_as(_action_reader(action) or _actions)
     for it in candidate.table.columns:
         if re.fullmatch(r"pointer ?type", it.words):
             columns["mouse"] = it.read_as(lambda cells: (cells.cast(str) == "mouse").cast(float))
+        elif re.fullmatch(r"(pointer|finger|touch) ?count", it.words):
+            columns["fingers"] = it
     return columns
 
 
@@ -155,7 +199,11 @@ def points(t: np.ndarray, loaded: dict[str, np.ndarray], notes: list[str]) -> pl
         begins = (pl.col("t").diff() > LONGEST_REST_S) | (finger.diff() != 0)
         rows = rows.with_columns(stroke=begins.fill_null(True).cum_sum())
     if "action" in loaded:
-        rows = rows.filter(action.ne_missing(CANCEL))  # a browser gives it no position
+        # A browser gives a cancel no position, and some loggers write 0, 0 or -1, -1 for an up.
+        nowhere = action.eq_missing(UP) & (pl.max_horizontal("x", "y") <= 0)
+        rows = rows.filter(action.ne_missing(CANCEL) & ~nowhere)
+    if "fingers" in loaded:
+        rows = rows.filter(pl.col("fingers").fill_null(1).max().over("stroke") < 2)
     rows = rows.drop_nulls(["x", "y"])
     if "stroke" not in loaded:
         rows = _one_finger(rows, notes)
@@ -193,7 +241,8 @@ def unit_of(candidate: Candidate, xy: np.ndarray, options: Options) -> tuple[str
     plain = all(
         candidate.columns.get(it) and candidate.columns[it].words == it for it in ("stroke", "x")
     )
-    if plain and unit != "px" and not extent > LARGEST_SCREEN_MM:
+    whole = bool((xy % 1 == 0).all())
+    if plain and unit != "px" and not extent > (LARGEST_PHONE_MM if whole else LARGEST_SCREEN_MM):
         return "mm", 1.0
     raise StillYouError(
         "the positions seem to be pixels: give the screen's pixels an inch with --dpi (about 160 "
