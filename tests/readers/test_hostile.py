@@ -137,3 +137,13 @@ TOO_LARGE = {
 def test_each_limit_is_named(limit):
     with pytest.raises(TooLarge, match=limit):
         read(TOO_LARGE[limit](), most_bytes=4 << 20)
+
+
+def test_a_damaged_parquet_page_neither_panics_nor_ends_the_process(capfd):
+    frame = pl.DataFrame({"t": np.arange(40) / 250, "ecg": np.arange(40) % 7})
+    frame.write_parquet(file := io.BytesIO(), compression="uncompressed")
+    for at in range(4, 40):
+        content = bytearray(file.getvalue())
+        content[at] = 1
+        read_or_refuse(io.BytesIO(content))
+    assert not capfd.readouterr().err

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-import os
-import re
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from tempfile import TemporaryFile
-from typing import IO, Any, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
@@ -16,40 +11,29 @@ import polars as pl
 from stillyou.readers.limits import MOST_COLUMNS, Limits, check_count
 from stillyou.readers.table import BATCH_ROWS, HEAD_ROWS, Column, Table, distinct
 
-_T = TypeVar("_T")
-_STDERR = 2
-_BORROWING_STDERR = threading.Lock()
-
 
 def parquet_table(file: IO[bytes], limits: Limits) -> Table:
-    file.seek(0)
-    rows = _quietly(lambda: _flat(pl.scan_parquet(file)))
-    count = _quietly(rows.select(pl.len()).collect).item()
+    # Over a damaged page, Polars' own reader panics or ends the whole process.
+    from pyarrow.parquet import ParquetFile
+
+    parquet = ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+    schema, count = parquet.schema_arrow, parquet.metadata.num_rows
     limits.check_rows(count)
+    check_count(len(schema), MOST_COLUMNS, "columns")
+
+    def parts(rows: int, names: list[str] | None = None) -> Iterator[pl.DataFrame]:
+        for batch in parquet.iter_batches(rows, columns=names):
+            batch.validate(full=True)
+            columns = map(pl.Series, distinct(batch.column_names), batch.columns)
+            yield _flat(pl.LazyFrame(list(columns))).collect()
 
     def batches(columns: Sequence[Column]) -> Iterator[pl.DataFrame]:
-        wanted = rows.select(column.key for column in columns)
-        for start in range(0, count, 2 * BATCH_ROWS):
-            yield _quietly(wanted.slice(start, 2 * BATCH_ROWS).collect)
+        keys = [column.key for column in columns]
+        if all(schema.names.count(key) == 1 for key in keys):
+            return parts(BATCH_ROWS, keys)
+        return parts(BATCH_ROWS // len(schema))  # some were renamed, or are fields of a struct
 
-    return Table(_quietly(rows.head(HEAD_ROWS).collect), batches, count)
-
-
-def _quietly(work: Callable[[], _T]) -> _T:
-    """Polars prints a Rust panic over some damaged files. All else on stderr is passed on."""
-    with _BORROWING_STDERR, ExitStack() as stack:
-        try:
-            stderr = stack.enter_context(os.fdopen(os.dup(_STDERR), "wb"))
-            held = stack.enter_context(TemporaryFile())
-        except OSError:  # no stderr, or nowhere to write
-            return work()
-        os.dup2(held.fileno(), _STDERR)
-        try:
-            return work()
-        finally:
-            os.dup2(stderr.fileno(), _STDERR)
-            held.seek(0)
-            stderr.write(re.sub(rb"(?s)\s*thread '[^\n]* panicked at.*", b"", held.read()))
+    return Table(next(parts(HEAD_ROWS), pl.DataFrame()), batches, count)
 
 
 def frame_table(frame: Any) -> Table:
@@ -59,7 +43,7 @@ def frame_table(frame: Any) -> Table:
 
 
 def _from_pandas(frame: Any) -> pl.DataFrame:
-    """Column by column, because Polars' own conversion needs PyArrow."""
+    """Column by column, because Polars' own conversion refuses mixed cells and repeated names."""
     if frame.index.name is not None or frame.index.dtype.kind in "fmM":
         frame = frame.reset_index(names=frame.index.name or "time", allow_duplicates=True)
     columns = []
