@@ -55,7 +55,7 @@ def test_the_gait_papers_table_is_reproduced(run, tmp_path):
     for row in papers:
         assert row["balanced_accuracy"] == pytest.approx(row["paper_balanced_accuracy"], abs=0.05)
     assert default["method"] == "default"
-    assert default["balanced_accuracy"] > 0.9
+    assert default["balanced_accuracy"] > 0.93
     assert result["friedman"]["p"] < 0.1
     assert len(result["best_correlation"]) == 36
     assert page.read_text().count("<img") == 3

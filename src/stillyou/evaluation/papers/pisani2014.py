@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence
 from itertools import product
 from typing import Any, cast
 
 import numpy as np
 
-from stillyou.evaluation.folds import Fold, People
+from stillyou.evaluation.folds import People
 from stillyou.evaluation.papers.base import Column, Reproduction, Row, Setup, require_people
-from stillyou.evaluation.papers.streams import ENROLLED, mix, samples_by_order, tally, windows_of
+from stillyou.evaluation.papers.default_streams import default_counts
+from stillyou.evaluation.papers.streams import (
+    ENROLLED,
+    mix,
+    samples_by_order,
+    tally,
+    whose_windows,
+    windows_of,
+)
 from stillyou.evaluation.workers import each
 from stillyou.methods import method_named
 from stillyou.methods.papers.one_class_svm import OneClassSvm
 from stillyou.methods.papers.self_detector import SelfDetector
 from stillyou.methods.papers.spectrum import SpectrumMethod, magnitudes
-from stillyou.recording import Recording
-from stillyou.signals import Samples
 
 REPEATS = 30
 LEAST_WINDOWS = 100
@@ -48,8 +54,7 @@ def run(people: People, setup: Setup) -> Reproduction:
     who = require_people(names, people, f"{2 * LEAST_WINDOWS} s of walking")
     repeats = setup.repeats or REPEATS
     folds = setup.folds(people, names, ["default"], sampler=samples_by_order)
-    tasks = [([people[name] for name in fold.tested], fold, repeats, setup.seed) for fold in folds]
-    default = np.concatenate(each(_default_fold, tasks))
+    default, thresholds = default_counts(people, folds, setup, repeats)
 
     features = [magnitudes(windows[name]) for name in names]
     methods = [cast(SpectrumMethod, method_named(name)) for name in PAPER]
@@ -57,11 +62,11 @@ def run(people: People, setup: Setup) -> Reproduction:
     rows = [_row(name, counts[:, index]) for index, name in enumerate(PAPER)]
     friedman, search = _friedman(counts), _search(features)
     notes = [
-        f"{who} Each enrolls on the first {ENROLLED}; 30% of the later stream are strangers'.",
+        f"{who} Each enrolls on {ENROLLED} windows, and 30% of the later stream are strangers'.",
         f"Figures are means over people, with the deviation over {repeats} repeats in brackets. "
         "The paper's are for its Dataset A.",
-        f"{setup.note(folds)} Only the default method has one; it accepts a window that scores "
-        "above 0, and does not adapt.",
+        f"{setup.note(folds)} Only the default method has one; it does not adapt, and its "
+        "thresholds were also set on other people.",
         f"Friedman test of the eight methods, over people: χ² = {friedman['statistic']:.1f}, "
         f"p = {friedman['p']:.1g}.",
         "The table uses the paper's parameters. A search on the enrolled windows prefers "
@@ -70,6 +75,7 @@ def run(people: People, setup: Setup) -> Reproduction:
     details = {
         "people": len(names),
         "repeats": repeats,
+        "default_thresholds": thresholds,
         "friedman": friedman,
         "parameter_search": search,
         "best_correlation": dict(zip(names, correlations, strict=True)),
@@ -84,7 +90,7 @@ def follow_streams(
     features: Sequence[np.ndarray], methods: Sequence[SpectrumMethod], repeats: int, seed: int
 ) -> tuple[np.ndarray, list[dict[str, list[float]]]]:
     """Each person's `tally` for each method, and their best correlation over time."""
-    pool, whose = np.concatenate(features), _whose(features)
+    pool, whose = np.concatenate(features), whose_windows(features)
     tasks = [(pool, whose, owner, methods, repeats, seed) for owner in range(len(features))]
     counts, correlations = zip(*each(_one_owner, tasks), strict=True)
     return np.array(counts), list(correlations)
@@ -111,22 +117,6 @@ def _one_owner(
             means = np.add.reduceat(own, firsts[:-1]) / np.diff(firsts)
             correlations[method.name] = means.round(5).tolist()
     return counts, correlations
-
-
-def _default_fold(
-    people: Sequence[Sequence[Recording]], fold: Fold, repeats: int, seed: int
-) -> np.ndarray:
-    method = method_named("default")
-    samples = [Samples.join([samples_by_order(r) for r in own]) for own in people]
-    templates = [method.enroll([own[:ENROLLED]], fold.model) for own in samples]
-    probes = [own[row : row + 1] for own in samples for row in range(len(own))]
-    accepted, whose = method.scorer(templates, fold.model)(probes) > 0, _whose(samples)
-    streams = [mix(whose, owner, repeats, seed) for owner in range(len(samples))]
-    return np.array([tally(accepted[s, i], whose[s] == i) for i, s in enumerate(streams)])
-
-
-def _whose(parts: Sequence[Sized]) -> np.ndarray:
-    return np.repeat(np.arange(len(parts)), [len(part) for part in parts])
 
 
 def _rates(counts: np.ndarray) -> np.ndarray:
@@ -162,7 +152,7 @@ def _search(features: Sequence[np.ndarray]) -> list[Row]:
     for nu, power in product((0.1, 0.01, 0.001), range(7)):
         grid.append((OneClassSvm.name, {"nu": nu, "gamma": 1 / 10**power}))
     held = [own[SEARCH_SPLIT:ENROLLED] for own in features]
-    probes, genuine = np.concatenate(held), _whose(held) == np.arange(len(held))[:, None]
+    probes, genuine = np.concatenate(held), whose_windows(held) == np.arange(len(held))[:, None]
     rows = []
     for name, parameters in grid:
         method = cast(SpectrumMethod, method_named(name, **parameters))

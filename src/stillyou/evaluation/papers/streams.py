@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence, Sized
+
 import numpy as np
 
 from stillyou.recording import Kind, Recording
@@ -41,6 +43,11 @@ def samples_by_order(recording: Recording) -> Samples:
         device=recording.device,
         day=recording.started.date() if recording.started else None,
     )
+
+
+def whose_windows(people: Sequence[Sized]) -> np.ndarray:
+    """The person's number for each window, when everybody's are put one after another."""
+    return np.repeat(np.arange(len(people)), [len(own) for own in people])
 
 
 def mix(whose: np.ndarray, owner: int, repeats: int, seed: int) -> np.ndarray:
