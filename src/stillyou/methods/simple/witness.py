@@ -40,9 +40,11 @@ class TrailingWitness:
     ) -> None:
         saved = state or {}
         self._method, self._model = method, model
-        self._origin: str = saved.get("origin") or template["lineage"]
-        self._template: Tree = saved.get("learned") or template
-        self._has_learned = bool(saved.get("learned"))
+        self._origin: str = saved.get("origin", "")
+        self._changes: Tree = saved.get("changes", {})
+        if template["lineage"] not in (self._origin, self._changes.get("lineage")):
+            self._origin, self._changes = template["lineage"], {}
+        self._template = template | self._changes
         self._recent: list[float] = saved.get("recent", [])
         self._evidence: float = saved.get("evidence", 0.0)
         self._held = [Samples(model.kind, **part) for part in saved.get("held", [])]
@@ -76,7 +78,7 @@ class TrailingWitness:
     def state(self) -> Tree:
         return {
             "origin": self._origin,
-            "learned": self._template if self._has_learned else None,
+            "changes": self._changes,
             "recent": self._recent,
             "evidence": self._evidence,
             "held": [part.state() for part in self._held],
@@ -102,7 +104,7 @@ class TrailingWitness:
         if not method.passes(template, row, score, self._model, FALSE_ACCEPTS_IN_LEARNING):
             return
         if changes := method.learn(template, row):
-            name = template["lineage"] if self._has_learned else lineage(row, self._origin)
+            name = self._changes.get("lineage") or lineage(row, self._origin)
             lessons = template["lessons"] + 1
-            self._template = {**template, **changes, "lineage": name, "lessons": lessons}
-            self._has_learned = True
+            self._changes = {**self._changes, **changes, "lineage": name, "lessons": lessons}
+            self._template = template | self._changes
