@@ -116,6 +116,10 @@ class Vigilance:
     change_patience: float = 3.0
     login_level: float = -0.5
     login_patience: float = 1.5
+    same_day_shift: float = 0.0
+    """Added to the login level on the day of enrollment, when the owner matches best."""
+    unknown_device_shift: float = 0.0
+    """Added to both levels on a device that the model never saw, where scores lie differently."""
     shortest: float = 0.4
     """The least signal that can lock, in usual probes: longer than the owner's odd moments."""
     break_s: float = 10.0

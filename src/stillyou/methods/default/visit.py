@@ -31,7 +31,7 @@ TRUST, LOCK = 2.0, -4.0
 EVIDENCE_PER_MARGIN = 3.0
 CONFIRMED_MARGIN = 1.5  # leeway against the enrolled template, after the real credential
 # Shares of strangers whose score would pass: to be trusted, and to be learned from.
-TRUST_RATE, CONSENT_RATE, CONFIRMED_CONSENT_RATE = 0.02, 0.005, 0.2
+TRUST_RATE, CONSENT_RATE, CONFIRMED_CONSENT_RATE = 0.025, 0.005, 0.2
 
 
 class Visit:
@@ -125,7 +125,7 @@ class Visit:
         margin = np.inf
         if today_counts.sum() >= shortest:
             margin = scores[-2] + rule.login_patience * brevity[-2] - rule.login_level
-            margin += CONFIRMED_MARGIN * confirmed
+            margin += CONFIRMED_MARGIN * confirmed - rule.same_day_shift * same_day
         if count:
             # Today's template says nothing of a group, such as a direction, that it has not seen.
             seen = before[..., -1] / (before[..., -1] + 4)
@@ -133,5 +133,6 @@ class Visit:
             match = np.maximum(known * scores[:count], scores[count:-2])
             lowest = (match + rule.change_patience * brevity[:count]).min()
             margin = min(margin, lowest - rule.change_level)
+        margin -= rule.unknown_device_shift * (self.view.setting is None)
         support = min(TRUST + scores[-1] - self._trust_level, MOST_SUPPORT)
         return float(LOCK + EVIDENCE_PER_MARGIN * margin), float(support)

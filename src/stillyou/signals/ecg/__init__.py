@@ -28,7 +28,12 @@ SIGNAL = Signal(
     least_to_verify=3,
     least_to_enroll=8,
     vigilance=Vigilance(
-        change_level=2.0, change_patience=5.2, login_level=0.9, login_patience=3.7, shortest=1.0
+        change_level=3.2,
+        change_patience=6.0,
+        login_level=1.5,
+        login_patience=4.6,
+        unknown_device_shift=-0.7,
+        shortest=1.0,
     ),
     tuning=Tuning(_PARTS, shrinkage=0.03, visit_weight=5.0),
 )

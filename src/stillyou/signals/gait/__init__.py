@@ -14,7 +14,12 @@ SIGNAL = Signal(
     least_to_verify=2,
     least_to_enroll=10,
     vigilance=Vigilance(
-        change_level=1.6, change_patience=2.3, login_level=-0.8, login_patience=1.1
+        change_level=2.5,
+        change_patience=3.2,
+        login_level=-1.2,
+        login_patience=1.0,
+        same_day_shift=0.8,
+        unknown_device_shift=-0.2,
     ),
     tuning=Tuning((Part(400),), shrinkage=0.05, visit_weight=0.5, crowd_weight=0.2),
     optional_features=GRAVITY_FEATURES,
