@@ -76,6 +76,10 @@ WALKS = {
     "an address that is no label": lambda: text(
         "time,address,x,y,z", T, ["A1:23:B4:56:C7:89"] * len(T), X, Y, Z
     ),
+    "a label that takes turns": lambda: text(
+        "t,x,y,z,side", T, X, Y, Z, np.where(MS // 500 % 2, "left", "right")
+    ),
+    "a list beside the signal": lambda: text("t,x,y,z,gps", T, X, Y, Z, ['"1.5,2,3,4"'] * len(T)),
     "a serial monitor": lambda: text("", printed("{} -> {},{},{}", clock(T, "%X.%f"), X, Y, Z)),
     "printed tuples": lambda: text("", printed("({}, {}, {}, {})", MS, X, Y, Z)),
     "rows quoted whole": lambda: text('"t,z,y,x"', printed('"{},{},{},{}"', T, Z, Y, X)),
@@ -147,6 +151,7 @@ TOUCHES = {
     "held": lambda: coded("time,BTN_TOUCH,x,y", "DOWN", "UP", "HELD"),
     "Flutter": lambda: coded("time,event,dx,dy", "onPanStart", "onPanEnd", "onPanUpdate"),
     "a kind of gesture": lambda: coded("time,action,x,y,gesture", 0, 1, 2, STROKE // 6),
+    "no names": lambda: coded("", 0, 1, 2),
     "logcat": lambda: text(
         "",
         printed(
@@ -173,6 +178,7 @@ LINEAR_G = IN_G - IN_G.mean(axis=1, keepdims=True)
 AMBIGUOUS = {
     "--unit g": lambda: text("t,x,y,z", T, *LINEAR_G),
     "walk does in g": lambda: text("time,lin_acc_x,lin_acc_y,lin_acc_z", T, *LINEAR_G),
+    "unit of time with --unit": lambda: text("time (s),ecg", ECG.t * 1000, MV),
     "offset": lambda: text("millis,x,y,z", MS, *(IN_G * 67 + 335).round()),
     "--dpi": lambda: text("t,stroke,x,y", SWIPES.t, STROKE, PX // 9 + 100, PY // 9 + 100),
     "left, right.*table=": lambda: in_turns(

@@ -45,7 +45,7 @@ def layout_of(lines: list[str]) -> Layout:
         separator = ONE_COLUMN
         start = _first_row(lines, sample, separator)
     width = median_high(len(_cells(line, separator)) for line in sample)
-    check_count(width, MOST_COLUMNS, "columns")
+    check_count(width, MOST_COLUMNS, "columns: each sample needs a row of its own")
     first = _cells(lines[start], separator)
 
     if described := opensignals_header(lines):
@@ -61,7 +61,7 @@ def layout_of(lines: list[str]) -> Layout:
     is_bare = start and _ends_details(lines[start - 1]) and sum(map(is_value, first)) == 1
     # Comments that each describe one sensor's rows are not the header of them all.
     legends = sum(lines[at][0] in "#%" and _known(cells) > 1 for at, cells in rows.items())
-    header = None if is_bare or legends > 1 else _header(rows, width)
+    header = None if is_bare or (legends > 1 and not is_value(first[0])) else _header(rows, width)
     if header is None:
         _refuse_split_decimals(rows, sample, separator)
         return Layout(

@@ -14,7 +14,7 @@ from stillyou.readers.meaning.choice import choose
 from stillyou.readers.meaning.clock import Clock, clock_of
 from stillyou.readers.meaning.reshape import reshaped
 from stillyou.readers.meaning.rows import sound_rows
-from stillyou.readers.names import PERSON
+from stillyou.readers.names import PERSON, VOLTS
 from stillyou.readers.options import Options
 from stillyou.readers.table import Column, Table, printable
 from stillyou.recording import Kind, Recording
@@ -56,7 +56,8 @@ class Plan:
                 values += self._lost_gravity(self.candidate.gravity, t, values, notes)
         elif kind == Kind.ECG:
             values = loaded["ecg"][:, None]
-            unit = self.options.signal_unit or columns["ecg"].name.unit or table.facts.unit or "any"
+            named = self.options.signal_unit, columns["ecg"].name.unit, table.facts.unit
+            unit = next((it for it in named if it in VOLTS), "any")
         else:
             points = touch.points(t, loaded, notes).to_numpy()
             t, values = points[:, 0].copy(), np.array(points[:, 1:], order="C")

@@ -30,8 +30,9 @@ def choose(tables: list[Table], options: Options) -> Candidate:
     if options.in_order or {"x", "y", "z", "ecg"} & set(options.roles):
         return _as_told(tables, options)
     candidate = _best(tables, options)
-    told = _find(candidate.table, options.roles, strict=True)
-    return replace(candidate, columns=candidate.columns | told)
+    is_touch = candidate.kind == Kind.TOUCH  # no other signal has a stroke or a pressure
+    roles = {role: name for role, name in options.roles.items() if is_touch or role == "t"}
+    return replace(candidate, columns=candidate.columns | _find(candidate.table, roles, True))
 
 
 def _best(tables: list[Table], options: Options) -> Candidate:
@@ -86,6 +87,8 @@ def _as_told(tables: list[Table], options: Options) -> Candidate:
         raise StillYouError(f"{titles} all have these columns: add table=NAME to --columns")
     table = (holding or tables)[0]
     columns = _find(table, roles, strict=True)
+    if len(set(columns.values())) < len(columns):
+        raise StillYouError("--columns gives one column two roles")
     if kind == Kind.TOUCH:
         columns = columns | touch.helpers_in(table) | columns
     signal_first = {role: columns[role] for role in _REQUIRED[kind]} | columns

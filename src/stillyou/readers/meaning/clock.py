@@ -90,7 +90,7 @@ def clock_of(candidate: Candidate, options: Options, notes: list[str]) -> Clock:
     )
     rate_hz = options.rate_hz or table.facts.rate_hz or _rate_column(candidate)
     problem = _NO_TIMES
-    if steps := _column_of_steps(candidate, column):
+    if (column or not rate_hz) and (steps := _column_of_steps(candidate, column)):
         unit = _named_unit(steps, options) or _likeliest_unit(
             float(np.nanmedian(steps.sample)), candidate.kind
         )
@@ -167,7 +167,7 @@ def _column_of_steps(candidate: Candidate, clock: Column | None) -> Column | Non
 
 
 def _is_step(column: Column) -> bool:
-    return not re.search(r"\b(rr|r|ibi|nn|[xyz])\b|beat", column.words)
+    return not re.search(r"\b(rr|r|ibi|nn|[xyz])\b|beat|duration", column.words)
 
 
 def _rate_column(candidate: Candidate) -> float | None:
@@ -223,9 +223,10 @@ def _unit(column: Column, kind: Kind, options: Options, stated_hz: float | None)
             and not 0.5 < rate_hz(unit) / stated_hz < 2
         ):
             return "", f"no unit of time makes '{column.label}' fit the stated rate"
-    if rate_hz(unit) > HIGHEST_RATE_HZ[kind]:
+    named_wrongly = kind == Kind.ECG and rate_hz(unit) < 1 and unit == column.name.unit
+    if named_wrongly or rate_hz(unit) > HIGHEST_RATE_HZ[kind]:
         return "", (
-            f"'{column.label}' would mean {rate_hz(unit):,.0f} samples a second, so its unit or "
+            f"'{column.label}' would mean {round(rate_hz(unit), 1):,} samples a second, so its unit or "
             "its decimal mark is not what it seems"
         )
     if len(moves) < len(steps) / 2 and usual * SECONDS_PER.get(unit, 1.0) > COARSEST_STAMP_S:

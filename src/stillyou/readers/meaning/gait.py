@@ -143,6 +143,9 @@ def unit_of(candidate: Candidate, raw: Recording, options: Options, notes: list[
     if given:
         if given not in MS2_PER and not COUNTS_PER_G.fullmatch(given):
             raise StillYouError(f"--unit {given} is not a unit of acceleration")
+        measured = _unit_by_gravity(raw.values, raw.rate_hz)
+        if measured and not 0.5 < ms2_per(measured) / ms2_per(given) < 2:
+            notes.append(f"--unit {given} was used, but the size of gravity suggests {measured}.")
         return given
     columns = [candidate.columns[axis] for axis in "xyz"]
     labels = listed(it.label for it in columns)

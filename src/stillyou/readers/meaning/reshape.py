@@ -10,7 +10,7 @@ import polars as pl
 from stillyou.readers.limits import MOST_TABLES, check_count
 from stillyou.readers.meaning import touch
 from stillyou.readers.meaning.candidate import axes_in
-from stillyou.readers.names import PERSON, RATE, Sensor, sensor_of, words_of
+from stillyou.readers.names import ECG, PERSON, RATE, Sensor, sensor_of, words_of
 from stillyou.readers.table import Column, Table
 
 _ANDROID_SENSORS = {"1": "accelerometer", "2": "magnetic field", "4": "gyroscope", "9": "gravity"}
@@ -32,7 +32,9 @@ def _with_rows(table: Table, rows: pl.DataFrame, title: str) -> Table:
 def _unpacked(table: Table) -> Table:
     """A cell that lists three numbers as x, y and z, and a longer list as a row for each."""
     lengths = {it.key: length for it in table.columns if (length := _listed_numbers(it))}
-    if not lengths:
+    numeric = [it for it in table.columns if it.is_numeric] if lengths else []
+    has_signal = axes_in(numeric, "xyz") or any(ECG.search(it.words) for it in numeric)
+    if not lengths or has_signal:
         return table
     rows, longest = table.whole(), max(lengths.values())
     lists = {key: pl.col(key).str.extract_all(_NUMBER) for key in lengths}
@@ -62,7 +64,9 @@ def _listed_numbers(column: Column) -> int:
     cells = column.cells.drop_nulls()[:20]
     if cells.dtype != pl.String or 2 * cells.str.contains(_LIST).sum() <= len(cells):
         return 0
-    return 0 if column.is_numeric else int(cells.str.count_matches(_NUMBER).sort()[len(cells) // 2])
+    if column.is_numeric or column.name.is_time:
+        return 0
+    return int(cells.str.count_matches(_NUMBER).sort()[len(cells) // 2])
 
 
 def _by_sensor(table: Table) -> list[Table]:
@@ -91,10 +95,20 @@ def _names_sensors(column: Column) -> bool:
 
 
 def _interleaving(table: Table) -> Column | None:
-    """A column such as `device` whose few values take turns. A label would last."""
-    for it in table.columns:
-        if _SOURCE.search(it.words) and 1 < (cells := it.cells.drop_nulls()).n_unique() <= 16:
-            takes_turns = cells.rle_id().n_unique() > 10 + len(cells) / 50
-            if takes_turns and axes_in(table.columns, "xyz"):
-                return None if "action" in touch.helpers_in(table) else it
+    """A column such as `device` whose few values take turns, each with a signal of its own."""
+    labels = [it for it in table.columns if _SOURCE.search(it.words)]
+    triples = axes_in(table.columns, "xyz") if labels else []
+    if not triples or "action" in touch.helpers_in(table):
+        return None
+    axes = {axis: it.sample for axis, it in zip("xyz", triples[0][1], strict=True)}
+    label, xyz = pl.col("label"), pl.col(*axes).fill_nan(None)
+    from_last = pl.sum_horizontal(xyz.diff().abs())
+    from_own_last = pl.sum_horizontal(xyz.diff().abs().over(label))
+    for it in labels:
+        if 1 < it.cells.n_unique() <= 16:
+            rows = pl.DataFrame(axes | {"label": it.cells})
+            resumes = (from_own_last < from_last).filter(label != label.shift(1))
+            turns = rows.select(resumes).to_series()
+            if len(turns) > 10 and turns.sum() > 0.6 * len(turns):
+                return it
     return None

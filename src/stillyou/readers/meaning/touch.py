@@ -70,15 +70,24 @@ def _candidates(table: Table) -> list[Candidate]:
 
 
 def _by_values(table: Table, others: dict[str, Column]) -> list[Candidate]:
-    """Whatever the names: a number that rises now and then, and two that leap when it does."""
-    xy = [it for it in signal_columns(table) if it not in others.values()][:2]
+    """Whatever the names: a column that tells when strokes begin, and two that leap then."""
+    free = [it for it in signal_columns(table) if it not in others.values()]
+    xy = [it for it in free if it.cells.n_unique() > 16][:2]
     if len(xy) < 2 or any(it.name.is_known for it in xy):
         return []
     leaps = np.hypot(*(np.diff(it.sample) for it in xy))
-    for stroke in (it for it in table.columns if it.is_monotonic and not it.name.is_time):
-        begins = np.abs(np.diff(stroke.sample)) > 0
+    marks = [
+        ("action", it, (_stripped(it.cells) == down).fill_null(False).to_numpy()[1:])
+        for it in table.columns
+        for down in list(_codes_by_order(it.cells) or ())[:1]
+    ] + [
+        ("stroke", it, np.abs(np.diff(it.sample)) > 0)
+        for it in table.columns
+        if it.is_monotonic and not it.name.is_time
+    ]
+    for role, mark, begins in marks:
         if 2 < begins.sum() < len(begins) / 3 and np.median(leaps[begins]) > 3 * np.median(leaps):
-            columns = {"x": xy[0], "y": xy[1], **others, "stroke": stroke}
+            columns = {"x": xy[0], "y": xy[1], **others, role: mark}
             notes = ["No names tell the position, so x and y were taken in the file's order."]
             return [Candidate(Kind.TOUCH, table, columns, True, notes=notes)]
     return []
