@@ -146,3 +146,25 @@ def test_a_model_trained_from_several_folders(run, ann):
     enrolled = run("enroll", "bob", "walk.csv", "--model", "gait.safetensors", "--json").json
     assert enrolled["signals"]["gait"]["model"] == trained["id"]
     assert "another model" in run("enroll", "ann", "later.csv", "--model", "gait.safetensors").err
+
+
+def test_a_forgotten_name_does_not_enroll_a_file_name(run, ann):
+    ran = run("enroll", "walk.csv", "heart.csv")
+    assert ran.code == 2 and "name first" in ran.err
+    assert Store().names() == ["ann"]
+
+
+def test_a_file_counts_once_however_its_path_is_spelled(run, ann):
+    ran = run("enroll", "bo", "walk.csv", Path("walk.csv").absolute(), "--json")
+    assert ran.json["signals"] == run("people", "show", "ann", "--json").json["signals"]
+
+
+def test_a_report_that_cannot_be_written_leaves_the_profile_alone(run, ann):
+    Path("folder.html").mkdir()
+    before = Store().export("ann")
+    assert run("watch", "ann", "later.csv", "--report", "folder.html").code == 2
+    assert Store().export("ann") == before
+
+
+def test_a_mistyped_store_is_named(run):
+    assert "typo.db" in run("people", "list", "--store", "typo.db").out

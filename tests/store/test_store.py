@@ -173,7 +173,7 @@ def test_what_is_not_a_store_is_refused_and_left_alone(tmp_path):
     (tmp_path / "walk.csv").write_text("t,x,y,z\n" * 100)
     with closing(sqlite3.connect(tmp_path / "app.db")) as app:
         app.executescript("CREATE TABLE people (age); INSERT INTO people VALUES (3)")
-    for name, cause in {"walk.csv": "not a database", "app.db": "exists", ".": "open"}.items():
+    for name, cause in {"walk.csv": "not a database", "app.db": "another", ".": "open"}.items():
         with pytest.raises(StoreUnavailable, match=cause):
             Store(tmp_path / name)
     with pytest.raises(NoStore):
@@ -194,3 +194,18 @@ def test_errors_never_show_a_password(tmp_path, monkeypatch):
         with pytest.raises(StillYouError) as raised:
             Store(url)
         assert "hunter2" not in str(raised.value)
+
+
+def test_another_programs_database_is_left_as_it_is(tmp_path):
+    with closing(sqlite3.connect(path := tmp_path / "notes.db")) as connection:
+        connection.execute("CREATE TABLE notes (text)")
+    before = path.read_bytes()
+    with pytest.raises(StoreUnavailable, match="another program"):
+        Store(path)
+    assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
+
+
+def test_an_empty_file_becomes_a_private_store(tmp_path):
+    (path := tmp_path / "made.db").touch(0o644)
+    Store(path).close()
+    assert path.stat().st_mode & 0o777 == 0o600

@@ -5,12 +5,13 @@ Commands import the library inside their bodies, so that `--help` loads none of 
 
 import atexit
 import gc
+import io
 import sys
 import traceback
 
 from stillyou.errors import StillYouError
 
-FAULT = 4
+FAULT, INTERRUPTED = 4, 130
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -20,6 +21,15 @@ def main(arguments: list[str] | None = None) -> None:
         # again on the way out, would take a third of a short command's time.
         gc.set_threshold(0 if sys.argv[1:2] == ["verify"] else 100_000)  # 0 is never
         atexit.register(gc.freeze)
+        if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a letter of a name
+            sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        _run(arguments)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def _run(arguments: list[str] | None) -> None:
     from stillyou.cli.app import app
     from stillyou.cli.output import fail
 

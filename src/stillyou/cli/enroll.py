@@ -1,5 +1,6 @@
 """`stillyou enroll`"""
 
+import os
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -37,8 +38,11 @@ def enroll(
     from stillyou.profile import Profile
     from stillyou.store import Store, UnknownPerson
 
+    if "." in name and os.path.isfile(name):  # noqa: PTH113  (Path's raises on a long name)
+        raise StillYouError(f"{name} is a file: give the person's name first, then the files")
     chosen, models = method_from(method or "default"), models_from(model_files)
-    recordings = [reading.read(file) for file in track(list(dict.fromkeys(files)), "Reading")]
+    once_each = list({os.path.realpath(file): file for file in files}.values())
+    recordings = [reading.read(file) for file in track(once_each, "Reading")]
     kinds = {recording.kind for recording in recordings}
 
     def extend(profile: "Profile") -> "Profile":

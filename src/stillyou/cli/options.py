@@ -93,12 +93,7 @@ class Reading:
     def read(self, path: Path) -> "Recording":
         from stillyou.readers import read
 
-        try:
-            return read(path, **self.options)
-        except StillYouError as error:
-            if path.name in str(error):
-                raise
-            raise StillYouError(f"{path}: {error}") from None
+        return read(path, **self.options)
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:
@@ -166,7 +161,10 @@ def _register(file: Path, class_name: str) -> str:
     if not file.is_file():
         raise StillYouError(f"there is no file {file}")
     # The file stays out of sys.modules, so that its class travels to other processes by value.
-    found = runpy.run_path(str(file), run_name="stillyou_own_method").get(class_name)
+    try:
+        found = runpy.run_path(str(file), run_name="stillyou_own_method").get(class_name)
+    except (SyntaxError, ImportError) as error:
+        raise StillYouError(f"cannot load {file}: {error}") from None
     if not (isinstance(found, type) and issubclass(found, Method) and hasattr(found, "name")):
         raise StillYouError(
             f"{file} has no class {class_name} that is a stillyou.methods.Method with a name"

@@ -1,6 +1,5 @@
 """`stillyou people`"""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,7 +11,7 @@ from stillyou.errors import StillYouError
 
 if TYPE_CHECKING:
     from stillyou.profile import Profile
-    from stillyou.store import Store
+    from stillyou.store.store import Entry, Store
 
 people = Typer(help="List, show, export, forget or roll back profiles.", no_args_is_help=True)
 
@@ -24,19 +23,16 @@ def list_(
     """List everyone who is enrolled."""
     from stillyou.store import NoStore
 
-    rows = []
-    with suppress(NoStore), _opened(store) as opened:
-        for entry in track(opened.entries(), "Opening profiles"):
-            row: dict[str, Any] = {**vars(entry), "signals": [], "problem": None}
-            try:
-                row["signals"] = list(opened.get(entry.name).kinds)
-            except StillYouError as error:  # one bad profile must not hide the others
-                row["problem"] = str(error)
-            rows.append(row)
+    rows, why = [], ""
+    try:
+        with _opened(store) as opened:
+            rows = [_listed(opened, it) for it in track(opened.entries(), "Opening profiles")]
+    except NoStore as error:  # the path may be mistyped
+        why = f" ({error})"
     if as_json:
         print_json(rows)
     elif not rows:
-        say("Nobody is enrolled.")
+        say(f"Nobody is enrolled{why}.")
     else:
         print_table(
             ["Name", "Signals", "Enrolled", "Updated"],
@@ -80,7 +76,7 @@ def export(
     from stillyou.store.files import write_privately
 
     out = out or Path("".join(c if c.isalnum() else "_" for c in name[:50]) + ".profile")
-    if out.exists():
+    if out.exists() or out.is_symlink():
         raise StillYouError(f"{out} exists: choose another file with --out")
     with _opened(store) as opened:
         write_privately(out, opened.export(name))
@@ -113,6 +109,13 @@ def rollback(
         opened.update(name, roll_back)
     text = f"Undid what was learned of {' and '.join(undone)}" if undone else "Nothing was learned"
     _done(as_json, f"{text}: {name} is as enrolled.", name=name, undone=undone)
+
+
+def _listed(store: "Store", entry: "Entry") -> dict[str, Any]:
+    try:
+        return {**vars(entry), "signals": list(store.get(entry.name).kinds), "problem": None}
+    except StillYouError as error:  # one bad profile must not hide the others
+        return {**vars(entry), "signals": [], "problem": str(error)}
 
 
 def _opened(store: str | None) -> "Store":

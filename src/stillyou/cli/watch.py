@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from stillyou.cli import options
-from stillyou.cli.output import exit_with, jsonable, print_json, progress, say, say_answer, track
+from stillyou.cli.output import (
+    exit_with,
+    jsonable,
+    print_json,
+    printable,
+    progress,
+    say,
+    say_answer,
+    track,
+)
 from stillyou.errors import StillYouError
 
 if TYPE_CHECKING:
@@ -53,14 +62,16 @@ def watch(
 
     with Store(store, create=False) as people:
         monitor = Monitor(people.get(name), policy=policy, learn=not no_learn)
-        timeline = Timeline(Clip(f.name, reading.read(f)) for f in track(files, "Reading"))
+        timeline = Timeline(
+            Clip(printable(f.name), reading.read(f)) for f in track(files, "Reading")
+        )
         follow(timeline, monitor)
+        if report:  # before anything is learned, so that a run that fails changes nothing
+            save_report(report, f"Login of {name}", timeline, monitor, f"Policy: {policy}.")
         if not no_learn:
             with suppress(UnknownPerson):  # forgotten meanwhile, which must stay so
                 people.update(name, teach)
     last = monitor.status
-    if report:
-        save_report(report, f"Login of {name}", timeline, monitor, f"Policy: {policy}.")
     if as_json:
         result = {"name": name, **jsonable(last), "locked_at_s": timeline.first(State.LOCKED)}
         result["seconds"], result["changes"] = timeline.seconds(), timeline.changes

@@ -15,6 +15,7 @@ from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc
 
 from stillyou.errors import StillYouError
 from stillyou.store.errors import NoStore, StoreUnavailable
+from stillyou.store.migrations import VERSION_TABLE
 
 WAIT_S = 30  # for another writer to finish
 # Without the last three, a server that vanishes from the network is waited for for many minutes.
@@ -64,7 +65,7 @@ class SQLite(Database):
     """A writer holds the whole database, so there is nothing finer to lock."""
 
     def __init__(self, file: Path, create: bool) -> None:
-        self.file = file = file.expanduser().resolve()
+        self.file = file = Path(os.path.expanduser(file)).resolve()  # noqa: PTH111
         self.location = str(file)
         if not create and not file.exists():
             raise NoStore(f"there is no store at {file}: enroll someone first")
@@ -72,6 +73,9 @@ class SQLite(Database):
             file.parent.mkdir(0o700, parents=True, exist_ok=True)
             with suppress(FileExistsError):
                 file.touch(0o600, exist_ok=False)
+            if file.is_file() and not file.stat().st_size:  # as `touch` or `mktemp` left it
+                with suppress(PermissionError):
+                    file.chmod(0o600)
         except OSError as error:
             raise StoreUnavailable(f"cannot make the store {file}: {error.strerror}") from None
         self.engine = create_engine(
@@ -146,6 +150,9 @@ def open_database(path_or_url: str | os.PathLike[str], create: bool) -> Database
 
 def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.executescript("PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON")
+    tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+    if tables and VERSION_TABLE not in tables:
+        raise sqlite3.DatabaseError("it is another program's database")
     deadline = time.monotonic() + WAIT_S
     while True:  # SQLite does not wait by itself when two processes switch a new file at once
         try:
