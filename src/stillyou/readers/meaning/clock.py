@@ -226,8 +226,8 @@ def _unit(column: Column, kind: Kind, options: Options, stated_hz: float | None)
     named_wrongly = kind == Kind.ECG and rate_hz(unit) < 1 and unit == column.name.unit
     if named_wrongly or rate_hz(unit) > HIGHEST_RATE_HZ[kind]:
         return "", (
-            f"'{column.label}' would mean {round(rate_hz(unit), 1):,} samples a second, so its unit or "
-            "its decimal mark is not what it seems"
+            f"'{column.label}' would mean {round(rate_hz(unit), 1):,} samples a second, so its "
+            "unit or its decimal mark is not what it seems"
         )
     if len(moves) < len(steps) / 2 and usual * SECONDS_PER.get(unit, 1.0) > COARSEST_STAMP_S:
         return "", f"the times in '{column.label}' are rounded too far, as by a spreadsheet"
