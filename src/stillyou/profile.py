@@ -242,7 +242,7 @@ def as_recordings(given: Recording | Iterable[Recording]) -> list[Recording]:
 
 def check_rate(false_accept_rate: float) -> None:
     if not 0 < false_accept_rate <= 0.5:
-        raise StillYouError("false_accept_rate must be above 0 and at most 0.5; 0.01 means 1%")
+        raise StillYouError("the false-accept rate must be above 0 and at most 0.5; 0.01 means 1%")
 
 
 def _enrolled(samples: list[Samples], method: Method, model: Model) -> Trait:

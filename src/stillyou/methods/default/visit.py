@@ -31,7 +31,7 @@ TRUST, LOCK = 2.0, -4.0
 EVIDENCE_PER_MARGIN = 3.0
 CONFIRMED_MARGIN = 1.5  # leeway against the enrolled template, after the real credential
 # Shares of strangers whose score would pass: to be trusted, and to be learned from.
-TRUST_RATE, CONSENT_RATE, CONFIRMED_CONSENT_RATE = 0.025, 0.005, 0.2
+TRUST_RATE, CONSENT_RATE, CONFIRMED_CONSENT_RATE = 0.025, 0.015, 0.2
 
 
 class Visit:
