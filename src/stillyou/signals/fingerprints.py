@@ -11,8 +11,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from stillyou.compiling import inner, kernel
 from stillyou.recording import COLUMNS, Kind, Recording
 
 # Rows in a run, and one mark in how many is used: a few marks a second, or a stroke.
@@ -51,14 +51,14 @@ def among(prints: np.ndarray, known: np.ndarray) -> np.ndarray:
     return known.searchsorted(prints) != known.searchsorted(prints, "right")
 
 
-@njit(cache=True)
+@inner()
 def _mixed(number: np.uint64) -> np.uint64:
     number = (number ^ (number >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     number = (number ^ (number >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return number ^ (number >> np.uint64(31))
 
 
-@njit(cache=True)
+@kernel()
 def _keyed(hashes: np.ndarray, key: np.uint64) -> np.ndarray:
     prints = np.empty(len(hashes), np.uint32)
     for index in range(len(hashes)):
@@ -66,7 +66,7 @@ def _keyed(hashes: np.ndarray, key: np.uint64) -> np.ndarray:
     return prints
 
 
-@njit(cache=True)
+@kernel()
 def _marks(
     values: np.ndarray, first: int, last: int, bits: np.ndarray, before: np.ndarray, spacing: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -90,7 +90,7 @@ def _marks(
     return np.array(rows), np.array(hashes)
 
 
-@njit(cache=True)
+@inner()
 def _is_varied(bits: np.ndarray) -> bool:
     """Smooth signal gives long runs of one bit, which different recordings can share by chance."""
     changes = 0

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from numba import njit
 
+from stillyou.compiling import inner, kernel
 from stillyou.methods import register
 from stillyou.methods.papers.spectrum import BINS, SpectrumMethod
 from stillyou.packing import Tree
@@ -96,7 +96,7 @@ class UsageControlS(SelfDetector):
     rule = USAGE_CONTROL_S
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _follow(
     rows: np.ndarray,
     usage: np.ndarray,
@@ -139,7 +139,7 @@ def _follow(
     return best, accepted, born[:count], np.column_stack((used, recent))[:count]
 
 
-@njit(inline="always")
+@inner(inline="always")
 def _to_unit(rows: np.ndarray, row: int, window: np.ndarray) -> None:
     squares = np.float32(1e-20)
     for feature in range(_FEATURES):
@@ -149,7 +149,7 @@ def _to_unit(rows: np.ndarray, row: int, window: np.ndarray) -> None:
         window[feature] = rows[row, feature] * scale
 
 
-@njit(inline="always")
+@inner(inline="always")
 def _compare(
     window: np.ndarray, detectors: np.ndarray, count: int, cosines: np.ndarray
 ) -> np.float32:
@@ -164,7 +164,7 @@ def _compare(
     return highest
 
 
-@njit(inline="always")
+@inner(inline="always")
 def _use(
     cosines: np.ndarray,
     least_cosine: np.float32,

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
+
+from stillyou.compiling import inner, kernel
 
 CELLS = 4096  # a quantizer is a table of the symbol for each of so many cells from 0 to 1
 _BIN = 64  # cells over which a density is estimated
@@ -13,7 +14,7 @@ def uniform_quantizer(levels: int) -> np.ndarray:
     return (np.arange(CELLS) * levels // CELLS).astype(np.uint8)
 
 
-@njit(cache=True)
+@kernel()
 def lloyd_max_quantizer(values: np.ndarray, levels: int) -> np.ndarray:
     """Lloyd's iteration toward the least squared error.
 
@@ -46,7 +47,7 @@ def lloyd_max_quantizer(values: np.ndarray, levels: int) -> np.ndarray:
     return table
 
 
-@njit(cache=True)
+@kernel()
 def quantize(rows: np.ndarray, quantizer: np.ndarray) -> np.ndarray:
     symbols = np.empty(rows.shape, np.uint8)
     for row in range(rows.shape[0]):
@@ -55,7 +56,7 @@ def quantize(rows: np.ndarray, quantizer: np.ndarray) -> np.ndarray:
     return symbols
 
 
-@njit(cache=True)
+@kernel()
 def cross_parse(model: np.ndarray, probes: np.ndarray) -> np.ndarray:
     """How many phrases each row of `probes` takes, each the longest that occurs in `model`.
 
@@ -74,7 +75,7 @@ def cross_parse(model: np.ndarray, probes: np.ndarray) -> np.ndarray:
     return phrases
 
 
-@njit(cache=True)
+@inner()
 def _suffix_automaton(text: np.ndarray) -> np.ndarray:
     """Moves by state and symbol. A string occurs in `text` if it never leads back to state 0."""
     if 2 * len(text) >= 2**16:
@@ -109,6 +110,6 @@ def _suffix_automaton(text: np.ndarray) -> np.ndarray:
     return moves
 
 
-@njit(inline="always")
+@inner(inline="always")
 def _cell(value: float) -> np.uint32:
     return np.uint32(min(max(int(value * CELLS), 0), CELLS - 1))

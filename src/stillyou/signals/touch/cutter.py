@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
+from stillyou.compiling import kernel
 from stillyou.packing import Tree
 from stillyou.recording import COLUMNS, Kind, Recording
 from stillyou.signals.base import Samples
@@ -62,7 +62,7 @@ class SwipeCutter:
         }
 
 
-@njit(cache=True)
+@kernel()
 def _strokes(
     t: np.ndarray,
     values: np.ndarray,

@@ -10,7 +10,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from stillyou.compiling import inner, kernel
 
 DIRECTIONS = ("up", "down", "left", "right")
 WAVE_POINTS = 9
@@ -37,7 +38,7 @@ class Path(NamedTuple):
     """Millimeters along the path; it always grows, so that it can be looked up."""
 
 
-@njit(cache=True)
+@kernel()
 def describe(
     rows: np.ndarray, firsts: np.ndarray, stops: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -72,7 +73,7 @@ def describe(
     return waves, features, directions
 
 
-@njit(cache=True)
+@inner()
 def _at(where: float, places: np.ndarray, values: np.ndarray) -> float:
     """`np.interp` for one number, which Numba's own takes many times longer over."""
     after = 1
@@ -82,7 +83,7 @@ def _at(where: float, places: np.ndarray, values: np.ndarray) -> float:
     return values[after - 1] + min(max(share, 0.0), 1.0) * (values[after] - values[after - 1])
 
 
-@njit(cache=True)
+@inner()
 def _part(t: np.ndarray, x: np.ndarray, y: np.ndarray, start_s: float, stop_s: float) -> Path:
     """The path between two times, on a clock that starts at 0."""
     out = np.zeros((4, len(t) + 2))
@@ -101,13 +102,13 @@ def _part(t: np.ndarray, x: np.ndarray, y: np.ndarray, start_s: float, stop_s: f
     return Path(out[0, :count], out[1, :count], out[2, :count], out[3, :count])
 
 
-@njit(cache=True)
+@inner()
 def _speed(path: Path, start_s: float, stop_s: float) -> float:
     travel_mm = _at(stop_s, path.t, path.travel) - _at(start_s, path.t, path.travel)
     return travel_mm / (stop_s - start_s)
 
 
-@njit(cache=True)
+@inner()
 def _add_pace(found: list[float], path: Path) -> None:
     t, travel = path.t, path.travel
     duration_s, length_mm = t[-1], travel[-1]
@@ -138,7 +139,7 @@ def _add_pace(found: list[float], path: Path) -> None:
     found.extend((peak_s / duration_s, duration_s - peak_s, speedup, slowdown))
 
 
-@njit(cache=True)
+@inner()
 def _add_curve(found: list[float], path: Path, direction: int) -> None:
     """Signs are such that a thumb's arc gives the same numbers there and back."""
     _, x, y, travel = path
@@ -171,7 +172,7 @@ def _add_curve(found: list[float], path: Path, direction: int) -> None:
     found.extend(((bows_mm[1] - bows_mm[3]) / chord_mm, headings[0] + headings[5]))
 
 
-@njit(cache=True)
+@inner()
 def _add_ends(found: list[float], path: Path) -> None:
     """How the finger lands and leaves."""
     t, x, y, travel = path
@@ -185,7 +186,7 @@ def _add_ends(found: list[float], path: Path) -> None:
     found.extend((x[-1] - _at(travel[-1] - 1, travel, x), y[-1] - _at(travel[-1] - 1, travel, y)))
 
 
-@njit(cache=True)
+@inner()
 def _add_contact(found: list[float], path: Path, contact: np.ndarray) -> float:
     """Adds pressure or area, and returns its peak; all NaN if the screen cannot sense it."""
     t = path.t

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
+
+from stillyou.compiling import inner, kernel
 
 MOST_ROWS = 400
 SHORTEST_MM = 2.0
@@ -24,7 +25,7 @@ REASONS = {
 }
 
 
-@njit(cache=True)
+@kernel()
 def judge(rows: np.ndarray, edges: np.ndarray, doubt: float) -> tuple[np.ndarray, float]:
     """What each stroke is, and the doubt that is left after the last."""
     verdicts = np.empty(len(edges) - 1, np.int64)
@@ -39,7 +40,7 @@ def judge(rows: np.ndarray, edges: np.ndarray, doubt: float) -> tuple[np.ndarray
     return verdicts, doubt
 
 
-@njit(cache=True)
+@inner()
 def _verdict(rows: np.ndarray) -> int:
     x, y = rows[:, 1], rows[:, 2]
     if len(rows) == MOST_ROWS:
