@@ -93,8 +93,11 @@ class Tuning:
     """How much the change between days counts, beside the change within a visit."""
     crowd_weight: float = 0.0
     """How much the differences between devices and between people are damped as well."""
-    nearest_share: float = 0.3
+    nearest_share: float = 1.0
     """A match is judged against this share of the cohort: the strangers who match best."""
+    weighs_samples: bool = False
+    """Learn which samples say little about anybody, such as steps on stairs, and let them count
+    for less in a probe."""
     ranked: bool = False
     """For features with odd distributions that differ by device: use each one's rank on its
     device, and fit each device on its own."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from stillyou.methods.default.embedding import Embedding
 from stillyou.methods.default.rows import Rows
-from stillyou.methods.default.scoring import all_terms, pool
+from stillyou.methods.default.scoring import Pooled, all_terms, pool
 
 RATES = np.array([0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002])
 ENROLLED_PROBES = 7  # a trial's enrollment is at most this many usual probes long
@@ -41,12 +41,13 @@ class Trials(NamedTuple):
                 probes += (runs := _runs(later, usual))
                 owners += [owner] * len(runs)
 
-        def sums(sets: list[np.ndarray]) -> np.ndarray:
+        def pooled(sets: list[np.ndarray], template: bool) -> Pooled:
             chosen = np.concatenate(sets)
-            return embedding.sums(rows.features[chosen], rows.group[chosen], [*map(len, sets)])
+            samples = rows.features[chosen], rows.group[chosen]
+            sums = embedding.sums(*samples, [*map(len, sets)], weighed=not template)
+            return pool(embedding, sums, template=template)
 
-        probed = pool(embedding, sums(probes), template=False)
-        found = all_terms(probed, pool(embedding, sums(enrollments), template=True))
+        found = all_terms(pooled(probes, False), pooled(enrollments, True))
         enrolled_day, probe_day = (rows.day[[s[0] for s in sets]] for sets in (enrollments, probes))
         genuine = np.equal.outer(owners, range(len(enrollments)))
         # A stranger's probe is taken to be as long after the enrollment as their own would be.
@@ -54,9 +55,13 @@ class Trials(NamedTuple):
         terms = np.stack(np.broadcast_arrays(*with_day(found, same_day)), axis=-1)
         tried = np.subtract.outer(owners, range(len(enrollments))) % len(enrollments) < MOST_OWNERS
         weight = np.where(genuine, 1, 1 / max(1, min(len(enrollments), MOST_OWNERS) - 1))
-        usual_size = np.broadcast_to(np.abs(probed.count[:, None] / usual - 1) < 0.6, tried.shape)
+        sizes = np.array([len(probe) for probe in probes])[:, None]
+        usual_size = np.broadcast_to(np.abs(sizes / usual - 1) < 0.6, tried.shape)
         device = np.full(tried.sum(), rows.device[0])
         return cls(terms[tried], genuine[tried], weight[tried], usual_size[tried], device)
+
+    def on(self, device: int) -> Trials:
+        return Trials(*(column[self.device == device] for column in self))
 
 
 def with_day(terms: list[np.ndarray], same_day: np.ndarray) -> list[np.ndarray]:
@@ -71,16 +76,19 @@ def fit_weights(trials: Trials) -> np.ndarray:
         return np.zeros(trials.terms.shape[1], np.float32)
     # The penalty keeps a few people, who are all told apart by luck, from giving extreme scores.
     fit = LogisticRegression(C=1.0, fit_intercept=False, solver="newton-cholesky")
-    fit.fit(trials.terms.astype(float), trials.genuine, trials.weight)
-    return fit.coef_[0].astype(np.float32)
+    # It is light on the constant and heavy on the day's terms, which are then left near 0 if all
+    # trials are of one day.
+    freedom = np.r_[np.ones(trials.terms.shape[1] - 3), 0.3, 0.3, 10]
+    fit.fit(trials.terms * freedom, trials.genuine, trials.weight)
+    return (fit.coef_[0] * freedom).astype(np.float32)
 
 
-def thresholds(trials: Trials, weights: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """The scores that the shares `RATES` of the chosen strangers pass, as on another day.
+def thresholds(trials: Trials, weights: np.ndarray) -> np.ndarray:
+    """The scores that the shares `RATES` of strangers pass, as on another day.
 
     A rate too small for the trials to show takes the bound that holds for any calibrated score.
     """
-    strangers = chosen & ~trials.genuine & trials.usual
+    strangers = ~trials.genuine & trials.usual
     if not strangers.any():
         return -np.log(RATES)
     scores = trials.terms[strangers, :-3] @ weights[:-3] + weights[-1]

@@ -10,6 +10,7 @@ from numba import njit
 
 from stillyou.methods.default.scaling import scaled
 
+LEAST_WEIGHT = 0.03
 BLOCK = 2048  # samples embedded at once, so that a long recording takes little more memory
 
 
@@ -17,9 +18,9 @@ BLOCK = 2048  # samples embedded at once, so that a long recording takes little 
 class Embedding:
     knots: np.ndarray
     projection: np.ndarray
-    """(scaled features, dimensions)"""
+    """(scaled features, dimensions + 1). The last column gives a sample's weight."""
     origin: np.ndarray
-    """(groups, dimensions): where the average person is projected to."""
+    """(groups, dimensions + 1): taken off the projection, so that the average person is at 0."""
     edges: np.ndarray
     """The dimensions at which the parts begin and end."""
     lengths: np.ndarray
@@ -35,15 +36,17 @@ class Embedding:
     """The columns of `Tuning.levels`."""
     kinship: np.ndarray
 
-    def __call__(self, features: np.ndarray, group: np.ndarray) -> np.ndarray:
+    def __call__(self, features: np.ndarray, group: np.ndarray, weighed: bool = True) -> np.ndarray:
         """A row for each sample: its vector, its levels, their squares, their presence, and 1.
 
-        So a sum of rows holds all that scoring needs to know of the samples.
+        So a sum of rows holds all that scoring needs to know of the samples. Each row is multiplied
+        by its weight, except for an enrollment, which should cover all that the owner does.
         """
         projected = scaled(features, group, self.knots) @ self.projection
         levels = np.ascontiguousarray(features[:, self.levels], np.float32)
         arrays = self.origin, self.edges, self.lengths, self.center
-        return _rows(projected, levels, group.astype(np.int64), *arrays)
+        least = LEAST_WEIGHT if weighed else 1.0
+        return _rows(projected, levels, group.astype(np.int64), least, *arrays)
 
     @property
     def dimensions(self) -> int:
@@ -57,14 +60,16 @@ class Embedding:
         """Most of these samples have what it needs."""
         return not len(self.needs) or 2 * _lacking(features, self.needs) < len(features)
 
-    def sums(self, features: np.ndarray, group: np.ndarray, sizes: list[int]) -> np.ndarray:
+    def sums(
+        self, features: np.ndarray, group: np.ndarray, sizes: list[int], weighed: bool = True
+    ) -> np.ndarray:
         """Shape (sets, groups, row): the sums of consecutive sets of samples of these sizes."""
         owner = np.repeat(np.arange(len(sizes)), sizes)
         sums = np.zeros((len(sizes), self.groups, self.dimensions + 3 * len(self.levels) + 1))
         for first in range(0, len(owner), BLOCK):
             block = slice(first, first + BLOCK)
             own = group[block].astype(np.int64)
-            _add_to(sums, self(features[block], own), owner[block], own)
+            _add_to(sums, self(features[block], own, weighed), owner[block], own)
         return sums.astype(np.float32)
 
     def level_means(self, sums: np.ndarray) -> np.ndarray:
@@ -92,21 +97,23 @@ def _rows(
     projected: np.ndarray,
     levels: np.ndarray,
     group: np.ndarray,
+    least_weight: float,
     origin: np.ndarray,
     edges: np.ndarray,
     lengths: np.ndarray,
     center: np.ndarray,
 ) -> np.ndarray:
-    dimensions, count = projected.shape[1], levels.shape[1]
+    dimensions, count = center.shape[1], levels.shape[1]
     rows = np.zeros((len(projected), dimensions + 3 * count + 1), np.float32)
     for index in range(len(rows)):
         row, vector = rows[index], projected[index] - origin[group[index]]
         for part in range(len(lengths)):
             own = vector[edges[part] : edges[part + 1]]
             own *= lengths[part] / np.sqrt((own * own).sum() + np.float32(1e-12))
-        row[:dimensions] = vector - center[group[index]]
+        row[:dimensions] = vector[:dimensions] - center[group[index]]
         for place, level in enumerate(levels[index]):
             if not np.isnan(level):
                 row[dimensions + place : -1 : count] = level, level * level, np.float32(1)
         row[-1] = 1
+        row *= np.float32(min(max(vector[-1], least_weight), 1.0))
     return rows

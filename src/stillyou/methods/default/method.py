@@ -40,7 +40,7 @@ class Default(Method):
         anchor, views = dict(onto["anchor"]) if onto else {}, views_of(model)
         for name, view in views.items():
             if suited := [part for part in samples if view.suits(part.device, part.features)]:
-                anchor[name] = anchor.get(name, 0) + _sums(view, suited).sum(axis=0)
+                anchor[name] = anchor.get(name, 0) + _sums(view, suited, weighed=False).sum(axis=0)
         # The last view suits everything. One that holds little of the enrollment is left unused.
         everything = anchor[name][:, -1].sum()
         anchor = {
@@ -56,7 +56,7 @@ class Default(Method):
         embedding = next(
             (view for view in views if view.suits(samples.device, samples.features)), views[-1]
         ).embedding
-        return embedding(samples.features, samples.group)[:, : embedding.dimensions]
+        return embedding(samples.features, samples.group, weighed=False)[:, : embedding.dimensions]
 
     def scorer(self, templates: Sequence[Tree], model: Model) -> Scorer:
         days = np.array([template["day"] or -1 for template in templates])
@@ -113,8 +113,8 @@ class Default(Method):
         return {"days_learned": len(days), "drifting": adaptation.is_drifting(template)}
 
 
-def _sums(view: View, sets: Sequence[Samples]) -> np.ndarray:
+def _sums(view: View, sets: Sequence[Samples], weighed: bool = True) -> np.ndarray:
     features, group = (
         np.concatenate([getattr(s, name) for s in sets]) for name in ("features", "group")
     )
-    return view.embedding.sums(features, group, [len(samples) for samples in sets])
+    return view.embedding.sums(features, group, [len(samples) for samples in sets], weighed)

@@ -39,7 +39,8 @@ def pool(embedding: Embedding, sums: np.ndarray, *, template: bool) -> Pooled:
     crowd = np.empty((2, len(sums)), np.float32)
     for first in range(0, len(sums), _CHUNK):
         cosines = weighted[first : first + _CHUNK] @ cohort.T
-        cosines.sort()
+        if nearest < len(cohort):
+            cosines.sort()
         _describe(cosines, nearest, crowd[0, first:], crowd[1, first:])
     return Pooled(whole if template else weighted, crowd[0], crowd[1], *rest)
 
@@ -51,7 +52,7 @@ def terms(cosine: np.ndarray, probe: Pooled, template: Pooled) -> list[np.ndarra
     match closely if they were one person's, so steadiness counts against a given cosine.
     """
     standings = [(cosine - side.crowd_mean) / side.crowd_sd for side in (probe, template)]
-    found = [standings[0] + standings[1], standings[0], cosine, probe.count**-0.5]
+    found = [standings[0] + standings[1], standings[0], cosine, np.maximum(probe.count, 1) ** -0.5]
     if probe.level_mean.shape[-1]:
         misfit = np.log1p(((probe.level_mean - template.level_mean) / template.level_sd) ** 2)
         found.append(np.nansum(0.5 - np.minimum(misfit, 4), axis=-1))
@@ -105,6 +106,6 @@ def directions(sums: np.ndarray, dimensions: int, kinship: np.ndarray) -> tuple:
         steadiness[index] = agreement / most
         for place in range(levels):
             first, second, present = total[dimensions + place : -1 : levels]
-            level_mean[index, place] = mean = first / present if present > 0.5 else np.nan
+            level_mean[index, place] = mean = first / present if present > 0 else np.nan
             level_sd[index, place] = np.sqrt(max(second / present - mean * mean, 0) + 0.03**2)
     return whole, weighted, steadiness, count, level_mean, level_sd

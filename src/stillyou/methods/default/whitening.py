@@ -10,6 +10,7 @@ from stillyou.methods.default.rows import Rows, means
 from stillyou.signals import Tuning
 
 ENOUGH = 12  # a mean of this many samples counts in full
+UNSPANNED = 0.1
 
 
 class Spread(NamedTuple):
@@ -42,8 +43,8 @@ class Spread(NamedTuple):
         blend = own_share * np.array(self) + (1 - own_share) * np.mean(others, axis=0)
         return Spread(*blend)._replace(between_visits=self.between_visits)
 
-    def projection(self, tuning: Tuning) -> np.ndarray:
-        """Shape (features, dimensions): the parts side by side, as half-precision numbers."""
+    def projections(self, tuning: Tuning) -> list[np.ndarray]:
+        """For each part, shape (features, dimensions), rounded as a model stores them."""
         from scipy.linalg import eigh
 
         nuisance = self.within_visit + tuning.visit_weight * self.between_visits
@@ -54,12 +55,14 @@ class Spread(NamedTuple):
             count, average = len(noise), np.trace(noise) / len(noise) + 1e-9
             shrunk = (1 - tuning.shrinkage) * noise + tuning.shrinkage * average * np.eye(count)
             # With few people, the directions that they do not span are ordered by total variance.
-            wanted = (self.between_people + 0.1 * self.within_visit)[part.columns, part.columns]
+            wanted = (self.between_people + UNSPANNED * self.within_visit)[
+                part.columns, part.columns
+            ]
             directions = eigh(wanted, shrunk.astype(np.float32))[1][:, ::-1][:, : part.dimensions]
-            block = np.zeros((len(nuisance), part.dimensions), np.float16)
-            block[part.columns, : directions.shape[1]] = directions / np.abs(directions).max()
-            blocks.append(block)
-        return np.concatenate(blocks, axis=1)
+            block = np.zeros((len(nuisance), directions.shape[1]), np.float16)
+            block[part.columns] = directions / np.abs(directions).max()
+            blocks.append(block.astype(np.float32))
+        return blocks
 
 
 def _scatter(values: np.ndarray, weights: np.ndarray) -> np.ndarray:

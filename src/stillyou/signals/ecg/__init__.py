@@ -35,5 +35,5 @@ SIGNAL = Signal(
         unknown_device_shift=-0.7,
         shortest=1.0,
     ),
-    tuning=Tuning(_PARTS, shrinkage=0.03, visit_weight=5.0),
+    tuning=Tuning(_PARTS, shrinkage=0.06, visit_weight=5.0, nearest_share=0.3),
 )

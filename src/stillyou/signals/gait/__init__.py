@@ -21,6 +21,8 @@ SIGNAL = Signal(
         same_day_shift=0.8,
         unknown_device_shift=-0.2,
     ),
-    tuning=Tuning((Part(400),), shrinkage=0.05, visit_weight=0.5, crowd_weight=0.2),
+    tuning=Tuning(
+        (Part(512),), shrinkage=0.15, visit_weight=2.0, crowd_weight=0.8, weighs_samples=True
+    ),
     optional_features=GRAVITY_FEATURES,
 )

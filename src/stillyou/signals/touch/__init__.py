@@ -34,7 +34,6 @@ SIGNAL = Signal(
         shrinkage=0.25,
         visit_weight=3.0,
         crowd_weight=0.3,
-        nearest_share=1.0,
         ranked=True,
         levels=LEVEL_FEATURES,
         kinship=_KINSHIP,
