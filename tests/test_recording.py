@@ -1,3 +1,6 @@
+import contextlib
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -20,6 +23,9 @@ T = np.arange(10) / 50
         (lambda: Recording.ecg(np.arange(10).astype("datetime64[ms]"), T), "seconds"),
         (lambda: Recording.ecg(T, T, started="today"), "datetime"),
         (lambda: Recording.touch(T, T, np.zeros((10, 2)), pressure=[1]), "pressure"),
+        (lambda: Recording.ecg(T, T)[::-1], "forward"),
+        (lambda: Recording.ecg(T, T)[3], "slice"),
+        (lambda: Recording.ecg(T, T).shifted(np.nan), "finite"),
     ],
 )
 def test_bad_input_names_its_cause(make, cause):
@@ -84,3 +90,13 @@ def test_stored_bytes_say_what_they_are():
     ]:
         with pytest.raises(FormatError, match=cause):
             unpack(what, version, given_bytes)
+
+
+def test_no_changed_byte_changes_what_is_loaded():
+    tree = {"sums": np.arange(3, dtype=np.float32), "lock": -4.5}
+    data = pack("monitor", 1, tree)
+    for place, bit in itertools.product(range(len(data)), range(8)):
+        damaged = bytearray(data)
+        damaged[place] ^= 1 << bit
+        with contextlib.suppress(FormatError):
+            np.testing.assert_equal(unpack("monitor", 1, damaged), tree)

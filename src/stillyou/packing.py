@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import zlib
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,9 @@ from stillyou.errors import FormatError
 
 Tree = dict[str, Any]
 """Nested dicts and lists whose leaves are NumPy arrays and JSON values."""
+
+# The file's own checksum stands in its header, after this label, and covers all that follows it.
+_LABEL, _DIGITS = b'"crc32":"', 8
 
 
 def pack(what: str, version: int, tree: Tree) -> bytes:
@@ -27,12 +31,20 @@ def pack(what: str, version: int, tree: Tree) -> bytes:
         return {"$array": name}
 
     text = json.dumps({"format": what, "version": version, "content": tree}, default=set_aside)
-    return save({**arrays, "json": np.frombuffer(text.encode(), np.uint8)})
+    arrays["json"] = np.frombuffer(text.encode(), np.uint8)
+    data = save(arrays, {"crc32": "0" * _DIGITS})
+    head, _, rest = _around_checksum(data)
+    return b"".join([head, b"%08x" % zlib.crc32(rest), rest])
 
 
 def unpack(what: str, version: int, data: bytes) -> Tree:
     try:
-        arrays = load(bytes(data))
+        data = data if isinstance(data, bytes) else memoryview(data).tobytes()
+        if _LABEL in data[:64]:
+            _, checksum, rest = _around_checksum(data)
+            if checksum != b"%08x" % zlib.crc32(rest):
+                raise ValueError
+        arrays = load(data)
         document = json.loads(
             arrays["json"].tobytes(),
             object_hook=lambda node: arrays[node["$array"]] if "$array" in node else node,
@@ -48,3 +60,8 @@ def unpack(what: str, version: int, data: bytes) -> Tree:
             f"{version}: upgrade stillyou"
         )
     return tree
+
+
+def _around_checksum(data: bytes) -> tuple[bytes, bytes, memoryview]:
+    start = data.index(_LABEL) + len(_LABEL)
+    return data[:start], data[start : start + _DIGITS], memoryview(data)[start + _DIGITS :]

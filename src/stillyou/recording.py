@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -110,10 +112,12 @@ class Recording:
 
     def __getitem__(self, rows: slice) -> Recording:
         """A run of rows. A cut through a stroke leaves the finger down."""
+        if not isinstance(rows, slice) or (rows.step or 1) < 0:
+            raise StillYouError("a recording is cut by a slice that runs forward, as in [100:200]")
         stop = rows.indices(len(self))[1]
         lifted = self.lifted
-        if self.kind == Kind.TOUCH and 0 < stop < len(self):
-            lifted = bool(self.values[stop - 1, 0] != self.values[stop, 0])
+        if self.kind == Kind.TOUCH and stop < len(self):
+            lifted = stop > 0 and bool(self.values[stop - 1, 0] != self.values[stop, 0])
         return replace(self, t=self.t[rows], values=self.values[rows], lifted=lifted)
 
     def __repr__(self) -> str:
@@ -138,7 +142,20 @@ class Recording:
 
     def shifted(self, by_s: float) -> Recording:
         """The same signal on a clock that is `by_s` ahead."""
+        if not math.isfinite(by_s):
+            raise StillYouError("a recording is shifted by a finite number of seconds")
         return replace(self, t=self.t + by_s)
+
+
+def as_recordings(given: Recording | Iterable[Recording]) -> list[Recording]:
+    recordings = list(given) if isinstance(given, Iterable) else [given]
+    for recording in recordings:
+        if not isinstance(recording, Recording):
+            raise StillYouError(
+                f"expected a Recording, not {type(recording).__name__}: make one with "
+                "stillyou.read, or with Recording.gait, .ecg or .touch"
+            )
+    return recordings
 
 
 def _numbers(name: str, given: ArrayLike, rows: int | None = None, *width: int) -> np.ndarray:
