@@ -1,3 +1,4 @@
+import copy
 from functools import cache
 
 import numpy as np
@@ -76,4 +77,39 @@ def test_mistakes_are_named(tmp_path):
         (lambda: stillyou.train({"a": [ecg, simulated("gait")]}), StillYouError, "one kind"),
     ]:
         with pytest.raises(error, match=cause):
+            mistake()
+
+
+def test_a_recording_counts_once_however_often_it_is_given():
+    first, second = simulated("ecg"), simulated("ecg", 1, 1)
+    assert stillyou.enroll([first, first.shifted(500)]).describe() == profile_of(1).describe()
+    both = stillyou.enroll([first, second]).describe()
+    assert profile_of(1).extend([first, second]).describe() == both
+
+
+def test_as_much_more_walking_as_was_asked_for_is_enough():
+    walk = simulated("gait")
+    for had_s in 0, 6:
+        with pytest.raises(NotEnoughSignal, match=f"{had_s} s of walking found.* {12 - had_s} s"):
+            stillyou.enroll(walk.between(0, had_s))
+    assert stillyou.enroll(walk.between(0, 12)).describe()["gait"]["enrolled"] == "12 s of walking"
+
+
+def test_a_profile_can_be_copied():
+    probe = simulated("ecg", 1, 1, 30)
+    assert copy.deepcopy(profile_of(1)).verify(probe) == profile_of(1).verify(probe)
+
+
+def test_arguments_of_the_wrong_type_are_named():
+    ecg = simulated("ecg")
+    assert stillyou.compare(profile_of(1), ecg).shape == (1, 1)
+    for mistake, cause in [
+        (lambda: stillyou.enroll(ecg, models=["ecg.safetensors"]), "Model.load"),
+        (lambda: stillyou.identify([profile_of(1)], ecg), "with their names"),
+        (lambda: stillyou.compare([ecg], [profile_of(1)]), "expected a Profile"),
+        (lambda: profile_of(1).verify(ecg, false_accept_rate="1%"), "means 1%"),
+        (lambda: stillyou.train([ecg]), "by name"),
+        (lambda: stillyou.train({"a": ["walk.csv"]}), "expected a Recording"),
+    ]:
+        with pytest.raises(StillYouError, match=cause):
             mistake()

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stillyou.errors import StillYouError
 from stillyou.methods import Method
-from stillyou.profile import FALSE_ACCEPT_RATE, Outcome, Profile, as_recordings, check_rate
-from stillyou.recording import Recording
+from stillyou.profile import FALSE_ACCEPT_RATE, Outcome, Profile, check_profile, check_rate
+from stillyou.recording import Recording, as_recordings
 from stillyou.signals import Samples, samples_of
 from stillyou.signals.fingerprints import marks_of
 
@@ -33,9 +34,12 @@ class Gallery:
     """Named profiles, stacked once so that each later search is one matrix product."""
 
     def __init__(self, profiles: Mapping[str, Profile]) -> None:
+        if not isinstance(profiles, Mapping):
+            raise StillYouError("give the profiles with their names, as in {'ann': profile}")
         self._names, self._profiles = list(profiles), list(profiles.values())
         alike: dict[tuple[Method, str], list[int]] = defaultdict(list)
         for column, profile in enumerate(self._profiles):
+            check_profile(profile)
             for trait in profile.traits.values():
                 alike[trait.method, trait.model.id].append(column)
         self._shelves = []
@@ -88,6 +92,7 @@ class Gallery:
 
 def compare(profiles: Iterable[Profile], recordings: Iterable[Recording]) -> np.ndarray:
     """Scores, shape (recordings, profiles); NaN where nothing is usable."""
+    profiles = profiles if isinstance(profiles, Iterable) else [profiles]
     gallery = Gallery({str(column): profile for column, profile in enumerate(profiles)})
     return gallery.scores([samples_of(recording) for recording in as_recordings(recordings)])
 

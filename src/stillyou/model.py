@@ -77,6 +77,13 @@ class Model:
         return Model.load(SHIPPED / f"{Kind(kind)}.safetensors")
 
 
+def as_models(given: Model | Iterable[Model]) -> list[Model]:
+    models = list(given) if isinstance(given, Iterable) else [given]
+    if not all(isinstance(model, Model) for model in models):
+        raise StillYouError("models come from stillyou.train, or from a file by Model.load")
+    return models
+
+
 def model_for(kind: Kind, models: Iterable[Model]) -> Model:
     """The given model of this kind, or else the shipped one."""
     return next((model for model in models if model.kind == kind), None) or Model.shipped(kind)

@@ -7,6 +7,7 @@ import secrets
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
+from numbers import Real
 from types import MappingProxyType
 from typing import Any
 
@@ -14,9 +15,9 @@ import numpy as np
 
 from stillyou.errors import FormatError, NotEnoughSignal, StillYouError
 from stillyou.methods import Method, method_named
-from stillyou.model import Model, model_for
+from stillyou.model import Model, as_models, model_for
 from stillyou.packing import Tree, pack, unpack
-from stillyou.recording import Kind, Recording
+from stillyou.recording import Kind, Recording, as_recordings
 from stillyou.signals import Samples, samples_of, signal_of
 from stillyou.signals.fingerprints import Marks, among, marks_of
 
@@ -84,6 +85,10 @@ class Profile:
     def __post_init__(self) -> None:
         object.__setattr__(self, "traits", MappingProxyType(dict(self.traits)))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A read-only mapping cannot itself be copied, or sent to another process."""
+        return Profile, (dict(self.traits),)
+
     @property
     def kinds(self) -> tuple[Kind, ...]:
         return tuple(self.traits)
@@ -114,13 +119,25 @@ class Profile:
         models: Iterable[Model] = (),
         method: str | Method = "default",
     ) -> Profile:
-        """With more of the owner's recordings. An enrolled signal keeps its method and model."""
-        recordings = as_recordings(recordings)
-        hashes = {
-            kind: np.concatenate([marks_of(r).hashes for r in recordings if r.kind == kind])
-            for kind in {recording.kind for recording in recordings}
-        }
-        return self.with_samples([samples_of(r) for r in recordings], hashes, models, method)
+        """With more of the owner's recordings. An enrolled signal keeps its method and model.
+
+        A recording that is given twice, or is enrolled already, counts once.
+        """
+        recordings, samples = as_recordings(recordings), []
+        heard: dict[Kind, set[int]] = {recording.kind: set() for recording in recordings}
+        for recording in recordings:
+            marks, trait = marks_of(recording), self.traits.get(recording.kind)
+            hashes, earlier = marks.hashes.tolist(), heard[recording.kind]
+            known = np.array([mark in earlier for mark in hashes], bool)
+            if trait:
+                known |= among(marks.keyed(trait.key), trait.fingerprints)
+            if not hashes or known.mean() <= 0.9:
+                samples.append(samples_of(recording))
+                earlier.update(hashes)
+        if stale := heard.keys() - {part.kind for part in samples}:
+            raise StillYouError(f"this {min(stale)} is enrolled already: give a new recording")
+        by_kind = {kind: np.fromiter(own, np.uint64) for kind, own in heard.items()}
+        return self.with_samples(samples, by_kind, models, method)
 
     def with_samples(
         self,
@@ -130,27 +147,20 @@ class Profile:
         method: str | Method,
     ) -> Profile:
         """`extend`, for recordings that are already cut into samples and the hashes of marks."""
-        method, models, traits = method_named(method), list(models), dict(self.traits)
+        method, models, traits = method_named(method), as_models(models), dict(self.traits)
         kinds = list(dict.fromkeys(part.kind for part in samples))
         if not kinds:
             raise NotEnoughSignal("there are no recordings to enroll")
-        if not set(kinds) & set(method.kinds):
-            raise StillYouError(f"the method {method.name} is not for {' or '.join(kinds)}")
+        chosen = methods_by_kind(method, kinds)
         if models and not {model.kind for model in models} & {*kinds, *traits}:
             raise StillYouError(f"the model is for {models[0].kind}, not {' or '.join(kinds)}")
         for kind in kinds:
             own = [part for part in samples if part.kind == kind]
             marks = Marks(np.empty(0), hashes.get(kind, np.empty(0, np.uint64)))
             if kind in traits:
-                if (
-                    len(marks.hashes)
-                    and among(marks.keyed(traits[kind].key), traits[kind].fingerprints).mean() > 0.9
-                ):
-                    raise StillYouError(f"this {kind} is enrolled already: give a new recording")
                 trait = _extended(traits[kind], own)
             else:
-                chosen = method if kind in method.kinds else method_named("default")
-                trait = _enrolled(own, chosen, model_for(kind, models))
+                trait = _enrolled(own, chosen[kind], model_for(kind, models))
             prints = np.union1d(trait.fingerprints, marks.keyed(trait.key))[:MOST_FINGERPRINTS]
             traits[kind] = replace(trait, fingerprints=prints)
         return Profile(traits)
@@ -229,19 +239,22 @@ def enroll(
     return Profile({}).extend(recordings, models=models, method=method)
 
 
-def as_recordings(given: Recording | Iterable[Recording]) -> list[Recording]:
-    recordings = list(given) if isinstance(given, Iterable) else [given]
-    for recording in recordings:
-        if not isinstance(recording, Recording):
-            raise StillYouError(
-                f"expected a Recording, not {type(recording).__name__}: make one with "
-                "stillyou.read, or with Recording.gait, .ecg or .touch"
-            )
-    return recordings
+def check_profile(given: object) -> None:
+    if not isinstance(given, Profile):
+        raise StillYouError(
+            f"expected a Profile, not {type(given).__name__}: make one with stillyou.enroll"
+        )
+
+
+def methods_by_kind(method: Method, kinds: Sequence[Kind]) -> dict[Kind, Method]:
+    """`method` for the kinds that it serves, of which there must be one, and else the default."""
+    if not set(kinds) & set(method.kinds):
+        raise StillYouError(f"the method {method.name} is not for {' or '.join(kinds)}")
+    return {kind: method if kind in method.kinds else method_named("default") for kind in kinds}
 
 
 def check_rate(false_accept_rate: float) -> None:
-    if not 0 < false_accept_rate <= 0.5:
+    if not (isinstance(false_accept_rate, Real) and 0 < false_accept_rate <= 0.5):
         raise StillYouError("the false-accept rate must be above 0 and at most 0.5; 0.01 means 1%")
 
 
@@ -267,6 +280,6 @@ def _require(samples: list[Samples], least: int) -> int:
         why = next((f" ({part.reason})" for part in samples if part.reason), "")
         raise NotEnoughSignal(
             f"too little {signal.kind} to enroll: {signal.amount(count)} found{why}; "
-            f"at least {signal.amount(least - count)} more are needed"
+            f"at least {signal.amount(least - count, after=count)} more are needed"
         )
     return count

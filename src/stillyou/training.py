@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from stillyou.errors import NotEnoughSignal, StillYouError
 from stillyou.methods import Method, Population, method_named, methods_for
 from stillyou.model import Model
-from stillyou.recording import Recording
+from stillyou.recording import Recording, as_recordings
 from stillyou.signals import samples_of, signal_of
 
 LEAST_PEOPLE = 8
@@ -21,7 +21,9 @@ def train(
     Give recordings their `device` and `started` where you know them: the model learns what differs
     between devices and between days. It serves the `methods` given, or else all that are known.
     """
-    cut = {name: [samples_of(r) for r in recordings] for name, recordings in people.items()}
+    if not isinstance(people, Mapping):
+        raise StillYouError("give each person's recordings by name, as in {'ann': [recording]}")
+    cut = {name: [samples_of(r) for r in as_recordings(own)] for name, own in people.items()}
     return train_on_samples(cut, methods=methods)
 
 
@@ -43,6 +45,8 @@ def train_on_samples(people: Population, *, methods: Iterable[str | Method] | No
             f"training needs {LEAST_PEOPLE} people with at least {signal.amount(least)} each, "
             f"and this has {len(usable)}"
         )
+    if isinstance(methods, str | Method):
+        methods = [methods]
     chosen = methods_for(signal.kind) if methods is None else map(method_named, methods)
     parts = {}
     for method in chosen:

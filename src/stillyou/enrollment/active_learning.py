@@ -19,8 +19,8 @@ from stillyou.enrollment.base import Request
 from stillyou.errors import StillYouError
 from stillyou.methods.papers.flick_svm import VALIDATION_FOLDS, FlickSvm
 from stillyou.model import Model, model_for
-from stillyou.profile import Profile, as_recordings
-from stillyou.recording import Kind, Recording
+from stillyou.profile import Profile
+from stillyou.recording import Kind, Recording, as_recordings
 from stillyou.signals import Samples, signal_of
 from stillyou.signals.fingerprints import marks_of, new_stream
 

@@ -9,9 +9,8 @@ from typing import Any
 
 from stillyou.errors import StillYouError
 from stillyou.evaluation import timeline
-from stillyou.profile import as_recordings
 from stillyou.readers.population import Person, read_population
-from stillyou.recording import Kind, Recording
+from stillyou.recording import Kind, Recording, as_recordings
 
 Source = str | PathLike[str] | Mapping[str, Iterable[Recording]]
 """A path that holds people, or each person's recordings, earliest first."""

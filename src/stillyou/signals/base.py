@@ -145,6 +145,8 @@ class Signal:
     version: int = 1
     """Of the features. A model is refused unless it was trained on this version."""
     vigilance: Vigilance = Vigilance()
+    overlap_units: float = 0.0
+    """What a sample shares with the one before it, so that the first takes this much more."""
     groups: tuple[str, ...] = ("any",)
     optional_features: int = 0
     """How many of the last features need what some sensors lack, and are then NaN."""
@@ -156,6 +158,7 @@ class Signal:
         cutter = self.cutter(None)
         return Samples.join([cutter.push(recording), cutter.finish()]).taken_from(recording)
 
-    def amount(self, count: int) -> str:
-        """A number of samples in a person's words."""
-        return f"{np.ceil(count * self.units_per_sample):.0f} {self.unit}"
+    def amount(self, count: int, after: int = 0) -> str:
+        """A number of samples in a person's words; they may carry on `after` some others."""
+        overlap = self.overlap_units if count and not after else 0
+        return f"{np.ceil(count * self.units_per_sample + overlap):.0f} {self.unit}"

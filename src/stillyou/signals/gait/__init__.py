@@ -2,7 +2,7 @@
 
 from stillyou.recording import Kind
 from stillyou.signals.base import Part, Signal, Tuning, Vigilance
-from stillyou.signals.gait.cutter import HOP_S, GaitCutter
+from stillyou.signals.gait.cutter import HOP_S, WINDOW_S, GaitCutter
 from stillyou.signals.gait.spectra import GRAVITY_FEATURES
 
 SIGNAL = Signal(
@@ -10,6 +10,7 @@ SIGNAL = Signal(
     cutter=GaitCutter,
     unit="s of walking",
     units_per_sample=HOP_S,
+    overlap_units=WINDOW_S - HOP_S,
     probe_samples=8,
     least_to_verify=2,
     least_to_enroll=10,
