@@ -18,6 +18,8 @@ from stillyou.signals.fingerprints import among, marks_of, new_stream
 REMEMBERED_PRINTS = 1024  # several minutes of signal: the longest loop that is noticed
 ECHO_S = 15.0  # how long signal earns nothing after it was found to be a copy
 REPLAY = "this repeats signal that was heard before"
+LATEST_S = 10.0  # rows further behind the clock than this are no late packet
+CLOCK_WENT_BACK = "t went back, so this signal is not heard: put all pieces on one clock"
 
 
 class Channel:
@@ -61,7 +63,12 @@ class Channel:
     def push(self, recording: Recording) -> Iterator[float]:
         """Hears a piece, and stops at the time of each sample for the monitor to look."""
         if len(recording) and recording.t[0] < self._clock_s:
+            if recording.t[0] < self._clock_s - LATEST_S:
+                # Whoever gives this signal goes unheard, and must not live on earlier trust.
+                self._withdraw_support(CLOCK_WENT_BACK, copied=False)
             recording = recording.between(self._clock_s, math.inf)
+            if not len(recording):
+                return
         if len(recording):
             self._clock_s = float(recording.t[-1])
             self._find_copies(recording)
@@ -69,18 +76,21 @@ class Channel:
         if len(samples):
             samples = samples.taken_from(recording)
         ends_s: list[float] = samples.end_s.tolist()
-        if ends_s or samples.reason:
-            self.reason = "" if ends_s else samples.reason
+        self.reason = samples.reason or self.reason
         evidence = self.witness.hear(samples)
         for end_s in ends_s:
             if end_s - self.heard_s > (self._policy.fresh_s + self._policy.stale_s) / 2:
                 self.witness.pause(copied=False)
             self._evidence, self.heard_s = min(next(evidence), MOST_SUPPORT), end_s
+            self.reason = ""
             if any(0 <= end_s - copy_s <= ECHO_S for copy_s in self._copies_s):
-                self.witness.pause(copied=True)
-                self._evidence, self.reason = min(self._evidence, 0.0), REPLAY
+                self._withdraw_support(REPLAY, copied=True)
             yield end_s
         self._copies_s = [s for s in self._copies_s if s > self._clock_s - 2 * ECHO_S]
+
+    def _withdraw_support(self, reason: str, copied: bool) -> None:
+        self.witness.pause(copied)
+        self._evidence, self.reason = min(self._evidence, 0.0), reason
 
     def _find_copies(self, recording: Recording) -> None:
         marks = marks_of(recording, self._stream)

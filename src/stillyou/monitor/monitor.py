@@ -7,16 +7,18 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import date
 from enum import StrEnum
+from numbers import Real
 
 from stillyou.errors import StillYouError
 from stillyou.monitor.channel import Channel
 from stillyou.monitor.policy import Policy, policy_named
 from stillyou.packing import pack, unpack
-from stillyou.profile import Profile, as_recordings
-from stillyou.recording import Kind, Recording
+from stillyou.profile import Profile, check_profile
+from stillyou.recording import Kind, Recording, as_recordings
 
 FORMAT_VERSION = 1
 DOUBT_THAT_VOIDS_SUPPORT = 6.0
+ROWS_AT_ONCE = 1 << 15  # so that a day in one piece costs no more memory than minutes do
 
 
 class State(StrEnum):
@@ -43,6 +45,7 @@ class Monitor:
     def __init__(
         self, profile: Profile, *, policy: str | Policy = "balanced", learn: bool = True
     ) -> None:
+        check_profile(profile)
         self._profile, self._policy, self._learn = profile, policy_named(policy), learn
         self._channels = {k: Channel(trait, self._policy) for k, trait in profile.traits.items()}
         self._now_s = -math.inf
@@ -60,14 +63,12 @@ class Monitor:
             raise StillYouError(f"no {recording.kind} is enrolled in this profile, only {kinds}")
         self._day = self._day or (recording.started or date.today()).toordinal()
         if self._lock is None:
-            for sample_s in channel.push(recording):
-                if self._lock is None:
-                    self._weigh(channel, sample_s)
+            self._hear(channel, recording)
         return self.tick(recording.t[-1]) if len(recording) else self.status
 
     def tick(self, t: float) -> Status:
         """Time has passed, on the recordings' clock, with no signal."""
-        if not math.isfinite(t):
+        if not (isinstance(t, float | Real) and math.isfinite(t)):
             raise StillYouError("t must be a finite number of seconds")
         self._now_s = max(self._now_s, float(t))
         return self.status
@@ -129,6 +130,7 @@ class Monitor:
     @classmethod
     def from_bytes(cls, data: bytes, profile: Profile) -> Monitor:
         """Carries on where `to_bytes` was. The profile may have been extended or taught since."""
+        check_profile(profile)
         state = unpack("monitor", FORMAT_VERSION, data)
         monitor = cls.__new__(cls)
         monitor._profile, monitor._learn = profile, state["learn"]
@@ -147,6 +149,16 @@ class Monitor:
 
     def _evidence(self, now_s: float) -> dict[Kind, float]:
         return {kind: channel.evidence(now_s) for kind, channel in self._channels.items()}
+
+    def _hear(self, channel: Channel, recording: Recording) -> None:
+        """Up to the end, or to a lock."""
+        starts = range(0, len(recording), ROWS_AT_ONCE)
+        pieces = (recording[row : row + ROWS_AT_ONCE] for row in starts)
+        for piece in pieces if len(starts) > 1 else [recording]:
+            for sample_s in channel.push(piece):
+                self._weigh(channel, sample_s)
+                if self._lock:
+                    return
 
     def _weigh(self, channel: Channel, sample_s: float) -> None:
         evidence = self._evidence(sample_s)

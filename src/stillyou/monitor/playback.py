@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from stillyou.errors import StillYouError
 from stillyou.monitor.monitor import Monitor, State, Status
 from stillyou.recording import Recording
 
@@ -17,6 +18,8 @@ def play(
 
     The recordings must share one clock.
     """
+    if not step_s > 0:
+        raise StillYouError("step_s must be above 0")
     coming = sorted(filter(len, recordings), key=lambda recording: recording.t[0])[::-1]
     playing: list[tuple[Recording, int]] = []
     status = monitor.status

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from stillyou.errors import StillYouError
@@ -21,8 +22,10 @@ class Policy:
     """A visit must stay trusted for this long before anything is learned from it."""
 
     def __post_init__(self) -> None:
-        if not (self.lock_below < 0 < self.trust_above and 0 <= self.fresh_s < self.stale_s):
-            raise StillYouError("a policy needs lock_below < 0 < trust_above and fresh_s < stale_s")
+        if not self.lock_below < 0 < self.trust_above:
+            raise StillYouError("a policy needs lock_below < 0 < trust_above")
+        if not 0 <= self.fresh_s < self.stale_s < math.inf:
+            raise StillYouError("a policy needs 0 <= fresh_s < stale_s, both finite")
 
 
 POLICIES = {
@@ -35,6 +38,6 @@ POLICIES = {
 def policy_named(policy: str | Policy) -> Policy:
     if isinstance(policy, Policy):
         return policy
-    if policy not in POLICIES:
+    if not isinstance(policy, str) or policy not in POLICIES:
         raise StillYouError(f"no policy is named {policy!r}: choose from {', '.join(POLICIES)}")
     return POLICIES[policy]
