@@ -1,4 +1,6 @@
 import itertools
+from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -88,3 +90,32 @@ def test_two_real_people_in_one_enrollment_are_noticed(kind):
     pairs = [(p.everything[0], p.everything[1]) for p in held_out(kind)[:8]]
     assert sum(refused(*pair) for pair in pairs) <= 1
     assert sum(refused(a[0], b[0]) for a, b in itertools.pairwise(pairs)) >= 5
+
+
+def test_a_saved_enrollment_keeps_its_day():
+    enrollment, started = Enrollment("ecg"), datetime(2030, 1, 1)
+    enrollment.tell(replace(simulated("ecg").between(0, 50), started=started))
+    profile = Enrollment.from_bytes(enrollment.to_bytes()).profile()
+    probe = replace(simulated("ecg", 1, 1, 30), started=started)
+    assert profile.verify(probe) == enrollment.profile().verify(probe)
+
+
+def test_telling_the_same_again_is_no_progress():
+    enrollment, piece = Enrollment("ecg"), simulated("ecg").between(0, 12)
+    enrollment.tell(piece)
+    progress = enrollment.progress
+    enrollment.tell(piece)
+    assert 0 < enrollment.progress == progress
+
+
+def test_a_long_wait_does_not_hide_the_enrollment_from_the_replay_check():
+    enrollment, walk = Enrollment("gait"), simulated("gait").between(0, 50)
+    still = np.random.default_rng(0).normal([0, 0, 9.8], 0.01, (80_000, 3))
+    enrollment.tell(Recording.gait(np.arange(-len(still), 0) / 200, still))
+    enrollment.tell(walk)
+    assert "enrolled" in enrollment.profile().verify(walk).reason
+
+
+def test_a_method_for_another_signal_is_refused_before_anything_is_asked():
+    with pytest.raises(StillYouError, match="not for touch"):
+        Enrollment("touch", method="self-detector")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import asdict
+from datetime import date
 
 import numpy as np
 
@@ -12,17 +13,17 @@ from stillyou.enrollment.base import Request
 from stillyou.enrollment.needs import holds_two_people, wanted_per_group
 from stillyou.errors import NotEnoughSignal, StillYouError
 from stillyou.methods import Method, method_named
-from stillyou.model import Model, model_for
+from stillyou.model import Model, as_models, model_for
 from stillyou.packing import Tree, pack, unpack
-from stillyou.profile import Profile, as_recordings
-from stillyou.recording import Kind, Recording
+from stillyou.profile import Profile, methods_by_kind
+from stillyou.recording import Kind, Recording, as_recordings
 from stillyou.signals import Samples, signal_of
-from stillyou.signals.fingerprints import marks_of, new_stream
+from stillyou.signals.fingerprints import among, marks_of, new_stream
 from stillyou.signals.touch import lengths_mm
 
 FORMAT_VERSION = 1
 MOST_SAMPLES = 600  # what is told past this is passed over
-MOST_MARKS = 4096
+MOST_MARKS = 4096  # past it they are thinned evenly
 SWIPES_PER_REQUEST = 2
 LENGTHS = ("short", "medium", "long")
 LENGTH_EDGES_MM = (15.0, 30.0)
@@ -46,7 +47,8 @@ class _Collection:
         self._in_vain = saved.get("in_vain", np.zeros(len(self._signal.groups))).copy()
         self.samples = self._signal.cutter(None).finish()
         if saved:
-            self.samples = Samples(model.kind, **saved["samples"], device=saved["device"])
+            day = saved["day"] and date.fromordinal(saved["day"])
+            self.samples = Samples(model.kind, **saved["samples"], device=saved["device"], day=day)
         self._update()
 
     def state(self) -> Tree:
@@ -59,16 +61,20 @@ class _Collection:
             "in_vain": self._in_vain,
             "samples": self.samples.state(),
             "device": self.samples.device,
+            "day": self.samples.day and self.samples.day.toordinal(),
         }
 
     def tell(self, recording: Recording) -> None:
         if len(self.samples) >= MOST_SAMPLES or not len(recording):
             return
         if recording.t[0] < self._clock_s:
+            told = among(marks_of(recording).hashes, self.hashes)
+            if 2 * told.sum() > len(told):
+                return  # the same again
             self._cutter = self._signal.cutter(None)  # a new recording, on a clock of its own
         self._clock_s = float(recording.t[-1])
         new = self._cutter.push(recording).taken_from(recording)
-        self.hashes = np.r_[self.hashes, marks_of(recording, self._stream).hashes][:MOST_MARKS]
+        self.hashes = np.union1d(self.hashes, marks_of(recording, self._stream).hashes)[:MOST_MARKS]
         if len(new):
             asked = self._shortfall.argmax()
             self._in_vain[asked] += min(SWIPES_PER_REQUEST, len(new)) * (asked not in new.group)
@@ -111,14 +117,12 @@ class Enrollment:
         names = [kinds] if isinstance(kinds, str) else list(kinds)
         if not names or not set(names) <= set(Kind):
             raise StillYouError(f"enroll one or more of these kinds: {', '.join(Kind)}")
-        self._start({Kind(name): None for name in names}, list(models), method_named(method))
+        self._start({Kind(name): None for name in names}, as_models(models), method_named(method))
 
     def _start(self, states: dict[Kind, Tree | None], models: list[Model], method: Method) -> None:
-        self._method, default = method, method_named("default")
+        self._method, chosen = method, methods_by_kind(method, list(states))
         self._collections = {
-            kind: _Collection(
-                model_for(kind, models), method if kind in method.kinds else default, state
-            )
+            kind: _Collection(model_for(kind, models), chosen[kind], state)
             for kind, state in states.items()
         }
 
@@ -164,7 +168,7 @@ class Enrollment:
 
     @classmethod
     def from_bytes(cls, data: bytes, models: Iterable[Model] = ()) -> Enrollment:
-        saved, models = unpack("enrollment", FORMAT_VERSION, data), list(models)
+        saved, models = unpack("enrollment", FORMAT_VERSION, data), as_models(models)
         states = {Kind(kind): state for kind, state in saved["collections"].items()}
         if any(model_for(kind, models).id != state["model_id"] for kind, state in states.items()):
             raise StillYouError("this enrollment was begun with another model: start it again")
