@@ -55,7 +55,7 @@ class Gallery:
         scores = np.full((len(probes), len(self._profiles)), np.nan)
         for kind, least, columns, scorer in self._shelves:
             if rows := [i for i, p in enumerate(probes) if p.kind == kind and len(p) >= least]:
-                scores[np.ix_(rows, columns)] = scorer([probes[row] for row in rows])
+                scores[np.ix_(np.array(rows), columns)] = scorer([probes[row] for row in rows])
         return scores
 
     def identify(

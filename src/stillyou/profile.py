@@ -184,7 +184,7 @@ class Profile:
 
     def to_bytes(self, *, with_models: bool = True) -> bytes:
         """Not encrypted. With its models inside, it opens whatever models later versions ship."""
-        traits = {
+        traits: Tree = {
             kind: {
                 "method": trait.method.name,
                 "parameters": asdict(trait.method),

@@ -44,7 +44,7 @@ class Samples:
         """One after another, with the last part's device and day."""
         reason = next((part.reason for part in reversed(parts) if part.reason), "")
         filled = [part for part in parts if len(part)] or parts[:1]
-        arrays = {
+        arrays: Tree = {
             name: np.concatenate([getattr(part, name) for part in filled])
             if len(filled) > 1
             else getattr(filled[0], name)

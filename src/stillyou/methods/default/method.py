@@ -70,7 +70,7 @@ class Default(Method):
         def scores(probes: Sequence[Samples]) -> np.ndarray:
             found = np.full((len(probes), len(templates)), np.nan)
             for view in views_of(model).values():
-                waiting = np.flatnonzero(np.isnan(found).any(axis=1))
+                waiting = np.flatnonzero(np.isnan(found).any(axis=1)).tolist()
                 if not (
                     rows := [
                         row
@@ -81,7 +81,7 @@ class Default(Method):
                     continue
                 columns, enrolled = shelf(view)
                 if enrolled is not None:
-                    chosen, cells = [probes[row] for row in rows], np.ix_(rows, columns)
+                    chosen, cells = [probes[row] for row in rows], np.ix_(np.array(rows), columns)
                     probed = pool(view.embedding, _sums(view, chosen), template=False)
                     same_day = np.equal.outer([*map(day_of, chosen)], days[columns])
                     new, old = view.score(all_terms(probed, enrolled), same_day), found[cells]

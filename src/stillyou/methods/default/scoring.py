@@ -17,13 +17,11 @@ class Pooled(NamedTuple):
     """Sets of samples, ready to be compared. Each field's first axes count the sets."""
 
     directions: np.ndarray
-    """A unit vector for each group, side by side; a probe's are weighted by their groups' shares."""
+    """A unit vector for each group, side by side; a probe's are weighted by group shares."""
     crowd_mean: np.ndarray
     crowd_sd: np.ndarray
     """Of its cosines with the nearest strangers."""
-    steadiness: np.ndarray
-    """The squared length of the mean vector: near 1 if all samples agree."""
-    count: np.ndarray
+    count: np.ndarray  # type: ignore[assignment]
     level_mean: np.ndarray
     level_sd: np.ndarray
 
@@ -48,8 +46,7 @@ def pool(embedding: Embedding, sums: np.ndarray, *, template: bool) -> Pooled:
 def terms(cosine: np.ndarray, probe: Pooled, template: Pooled) -> list[np.ndarray]:
     """What calibration weighs. The arguments broadcast against each other.
 
-    The cosine counts for more where it stands out from the nearest strangers'. Steady sets would
-    match closely if they were one person's, so steadiness counts against a given cosine.
+    The cosine counts for more where it stands out from the nearest strangers'.
     """
     standings = [(cosine - side.crowd_mean) / side.crowd_sd for side in (probe, template)]
     found = [standings[0] + standings[1], standings[0], cosine, np.maximum(probe.count, 1) ** -0.5]
@@ -75,7 +72,7 @@ def directions(sums: np.ndarray, dimensions: int, kinship: np.ndarray) -> tuple:
     sets, groups, levels = len(sums), len(kinship), (sums.shape[2] - dimensions) // 3
     whole = np.empty((sets, groups * dimensions), np.float32)
     weighted = np.empty_like(whole)
-    steadiness, count = np.empty(sets, np.float32), np.empty(sets, np.float32)
+    count = np.empty(sets, np.float32)
     level_mean, level_sd = (
         np.empty((sets, levels), np.float32),
         np.empty((sets, levels), np.float32),
@@ -85,27 +82,23 @@ def directions(sums: np.ndarray, dimensions: int, kinship: np.ndarray) -> tuple:
         for group in range(1, groups):
             total += sums[index, group]
         count[index] = max(total[-1], 1e-3)
-        agreement, most = 0.0, 1e-9
         for group in range(groups):
             own, out = sums[index, group], whole[index, group * dimensions :]
-            square, length = np.float32(0), np.float32(1e-12)
+            length = np.float32(1e-12)
             out[:dimensions] = 0
             for other in range(groups):
                 lent, weight = sums[index, other], kinship[group, other]
                 for d in range(dimensions):
                     out[d] += weight * lent[d]
             for d in range(dimensions):
-                square += own[d] * own[d]
                 length += out[d] * out[d]
             scale, share = np.float32(1 / np.sqrt(length)), np.sqrt(own[-1] / count[index])
             shared = weighted[index, group * dimensions :]
             for d in range(dimensions):
                 out[d] *= scale
                 shared[d] = out[d] * share
-            agreement, most = agreement + square, most + own[-1] ** 2
-        steadiness[index] = agreement / most
         for place in range(levels):
             first, second, present = total[dimensions + place : -1 : levels]
             level_mean[index, place] = mean = first / present if present > 0 else np.nan
             level_sd[index, place] = np.sqrt(max(second / present - mean * mean, 0) + 0.03**2)
-    return whole, weighted, steadiness, count, level_mean, level_sd
+    return whole, weighted, count, level_mean, level_sd
