@@ -40,10 +40,9 @@ def pack(what: str, version: int, tree: Tree) -> bytes:
 def unpack(what: str, version: int, data: bytes) -> Tree:
     try:
         data = data if isinstance(data, bytes) else memoryview(data).tobytes()
-        if _LABEL in data[:64]:
-            _, checksum, rest = _around_checksum(data)
-            if checksum != b"%08x" % zlib.crc32(rest):
-                raise ValueError
+        _, checksum, rest = _around_checksum(data)
+        if checksum != b"%08x" % zlib.crc32(rest):
+            raise ValueError
         arrays = load(data)
         document = json.loads(
             arrays["json"].tobytes(),

@@ -18,6 +18,7 @@ from stillyou.recording import Kind, Recording, as_recordings
 
 FORMAT_VERSION = 1
 DOUBT_THAT_VOIDS_SUPPORT = 6.0
+CONFIRMED_SILENCE_S = 120.0  # after this long unheard, the device may have changed hands
 ROWS_AT_ONCE = 1 << 15  # so that a day in one piece costs no more memory than minutes do
 
 
@@ -51,7 +52,7 @@ class Monitor:
         self._now_s = -math.inf
         self._trusted_since_s = math.inf
         self._lock: dict[Kind, float] | None = None  # the evidence that it was locked on
-        self._confirmed = False
+        self._confirmed_until_s = -math.inf
         self._day: int | None = None
 
     def push(self, recording: Recording) -> Status:
@@ -76,7 +77,11 @@ class Monitor:
     def confirm(self) -> Status:
         """The app has checked the real credential: unlock, and vouch for what follows."""
         self._channels = {kind: channel.anew() for kind, channel in self._channels.items()}
-        self._lock, self._confirmed, self._trusted_since_s = None, True, math.inf
+        self._lock, self._trusted_since_s = None, math.inf
+        # Before any signal the monitor does not know the time, and counts from the first sample.
+        self._confirmed_until_s = CONFIRMED_SILENCE_S + (
+            self._now_s if math.isfinite(self._now_s) else math.inf
+        )
         return self.status
 
     @property
@@ -122,7 +127,7 @@ class Monitor:
             "now_s": self._now_s,
             "trusted_since_s": self._trusted_since_s,
             "lock": self._lock,
-            "confirmed": self._confirmed,
+            "confirmed_until_s": self._confirmed_until_s,
             "day": self._day,
         }
         return pack("monitor", FORMAT_VERSION, state)
@@ -144,7 +149,7 @@ class Monitor:
         }
         monitor._now_s, monitor._trusted_since_s = state["now_s"], state["trusted_since_s"]
         monitor._lock = state["lock"] and {Kind(k): v for k, v in state["lock"].items()}
-        monitor._confirmed, monitor._day = state["confirmed"], state["day"]
+        monitor._confirmed_until_s, monitor._day = state["confirmed_until_s"], state["day"]
         return monitor
 
     def _evidence(self, now_s: float) -> dict[Kind, float]:
@@ -168,8 +173,10 @@ class Monitor:
             return
         trusted = total >= self._policy.trust_above
         self._trusted_since_s = min(self._trusted_since_s, sample_s) if trusted else math.inf
-        if self._confirmed or sample_s - self._trusted_since_s >= self._policy.learn_after_s:
-            channel.witness.vouch(self._confirmed)
+        if confirmed := sample_s <= self._confirmed_until_s:
+            self._confirmed_until_s = sample_s + CONFIRMED_SILENCE_S
+        if confirmed or sample_s - self._trusted_since_s >= self._policy.learn_after_s:
+            channel.witness.vouch(confirmed)
 
     def _doubts(self) -> str:
         doubts = []

@@ -13,9 +13,9 @@ BLOCKS_PER_LENGTH = 3
 class Recent:
     """A dozen sums give windows of any length up to `most` samples, to within a quarter."""
 
-    def __init__(self, shape: tuple[int, ...], most: int, state: Tree | None = None) -> None:
+    def __init__(self, like: np.ndarray, most: int, state: Tree | None = None) -> None:
         self._most = most
-        self._blocks = state["blocks"] if state else np.empty((0, *shape), np.float16)
+        self._blocks = state["blocks"] if state else like[None][:0]
         self._lengths: list[int] = state["lengths"] if state else []  # newest first
 
     def state(self) -> Tree:
@@ -32,7 +32,7 @@ class Recent:
         if sum(lengths) > self._most:
             lengths.pop()
         blocks = _merged(sums, self._blocks.astype(np.float32), np.array(places), len(lengths))
-        self._blocks, self._lengths = blocks.astype(np.float16), lengths
+        self._blocks, self._lengths = blocks.astype(self._blocks.dtype), lengths
         return _accumulated(blocks)
 
     def windows(self) -> np.ndarray:

@@ -41,7 +41,7 @@ class Visit:
         self._enrolled = adaptation.sums_of(template, view.name)
         self._trust_level = view.threshold(TRUST_RATE)
         saved, nothing = state or {}, np.zeros_like(self._enrolled)
-        self._recent = Recent(nothing.shape, LONGEST_WINDOW * self._usual, saved.get("recent"))
+        self._recent = self._recent_from(saved.get("recent"))
         self._today: np.ndarray = saved.get("today", nothing)
         self._held: np.ndarray = saved.get("held", nothing)  # all since the last doubt
         self._vouched: bool = saved.get("vouched", False)
@@ -75,10 +75,10 @@ class Visit:
         """
         if self.evidence >= 0 and self._today[:, -1].sum() >= 2 * self._usual:
             self._today = 0 * self._today
-            self._forget_recent()
+            self._recent = self._recent_from(None)
 
     def pause(self, copied: bool) -> None:
-        self._forget_recent()
+        self._recent = self._recent_from(None)
         self.evidence = min(self.evidence, 0.0)
         if copied:
             self._held, self._vouched = 0 * self._held, False
@@ -99,8 +99,10 @@ class Visit:
         level = lenient if confirmed else self.view.threshold(CONSENT_RATE)
         return self._held if whole >= level and min([whole, *last]) >= lenient else None
 
-    def _forget_recent(self) -> None:
-        self._recent = Recent(self._today.shape, LONGEST_WINDOW * self._usual)
+    def _recent_from(self, state: Tree | None) -> Recent:
+        # Half precision keeps a saved monitor small, but cannot hold the squares of levels.
+        precision = np.float32 if len(self.view.embedding.levels) else np.float16
+        return Recent(self._enrolled.astype(precision), LONGEST_WINDOW * self._usual, state)
 
     def _weigh(self, windows: np.ndarray, same_day: bool, confirmed: bool) -> tuple[float, float]:
         rule, embedding = self._vigilance, self.view.embedding

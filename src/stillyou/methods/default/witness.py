@@ -45,6 +45,7 @@ class VisitWitness:
             yield visit.evidence
 
     def pause(self, copied: bool) -> None:
+        self._confirmed = False  # until the monitor vouches again
         if self._visit:
             self._visit.pause(copied)
 
