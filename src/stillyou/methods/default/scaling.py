@@ -13,7 +13,7 @@ _RANKS = np.array([0.5, 2, 7, 16, 27, 38, 50, 62, 73, 84, 93, 98, 99.5]) / 100
 _NORMAL_SCORES = [-2.58, -2.05, -1.48, -1, -0.61, -0.31, 0, 0.31, 0.61, 1, 1.48, 2.05, 2.58]
 PAIRS = 300
 _PAIRS = np.array([[pow(base, n + 9, 10007) for n in range(PAIRS)] for base in (5, 7)])
-_LEVELS = {False: np.float32([-CLIP_SD, CLIP_SD]), True: np.float32(_NORMAL_SCORES)}
+_LEVELS = {False: np.array([-CLIP_SD, CLIP_SD], "f4"), True: np.array(_NORMAL_SCORES, "f4")}
 
 
 def fit_knots(rows: Rows, groups: int, ranked: bool) -> np.ndarray:
