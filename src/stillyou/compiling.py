@@ -49,6 +49,13 @@ def mean_of(values: np.ndarray) -> float:
     return values.dtype.type(sum_of(values) / len(values))
 
 
+@inner()
+def add_into(total: np.ndarray, values: np.ndarray) -> None:
+    """`total += values`, whose error for unequal shapes Numba takes seconds to compile."""
+    for index in range(len(total)):
+        total[index] += values[index]
+
+
 class _Cache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba's own first imports its whole compiler and SciPy, which machine code has no use for.

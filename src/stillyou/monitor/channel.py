@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from stillyou.compiling import add_into, kernel
 from stillyou.methods.base import MOST_SUPPORT
 from stillyou.monitor.policy import Policy
 from stillyou.packing import Tree
@@ -96,8 +97,25 @@ class Channel:
         marks = marks_of(recording, self._stream)
         prints = marks.keyed(self._trait.key)
         enrolled = among(prints, self._trait.fingerprints)
-        for t, fingerprint, was_enrolled in zip(marks.t.tolist(), prints, enrolled, strict=True):
-            if not was_enrolled and fingerprint not in self._prints:
-                self._prints = np.append(self._prints[1 - REMEMBERED_PRINTS :], fingerprint)
-            elif not self._copies_s or t - self._copies_s[-1] > 1:
+        self._prints, copied = _remember(self._prints, prints, enrolled)
+        for t in marks.t[copied].tolist():
+            if not self._copies_s or t - self._copies_s[-1] > 1:
                 self._copies_s = [*self._copies_s, t]
+
+
+@kernel()
+def _remember(
+    heard: np.ndarray, prints: np.ndarray, enrolled: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The latest prints, with the new ones after them, and which of `prints` were not new."""
+    kept, copied = np.zeros(len(heard) + len(prints), np.uint32), enrolled.copy()
+    count = len(heard)
+    add_into(kept[:count], heard)
+    for index, fingerprint in enumerate(prints):
+        latest, matches = kept[max(count - REMEMBERED_PRINTS, 0) : count], 0
+        for place in range(len(latest)):
+            matches += latest[place] == fingerprint
+        copied[index] |= matches > 0
+        if not copied[index]:
+            kept[count], count = fingerprint, count + 1
+    return kept[max(count - REMEMBERED_PRINTS, 0) : count], copied

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
+from stillyou.compiling import add_into, kernel
 from stillyou.methods.default.scaling import scaled
 
 LEAST_WEIGHT = 0.03
@@ -78,21 +78,24 @@ class Embedding:
         return total / np.where(present, present, np.nan)
 
 
-@njit(cache=True)
+@kernel()
 def _add_to(sums: np.ndarray, rows: np.ndarray, owner: np.ndarray, group: np.ndarray) -> None:
     for row in range(len(rows)):
-        sums[owner[row], group[row]] += rows[row]
+        add_into(sums[owner[row], group[row]], rows[row])
 
 
-@njit(cache=True)
+@kernel()
 def _lacking(features: np.ndarray, needs: np.ndarray) -> int:
     count = 0
-    for row in features:
-        count += np.isnan(row[needs].sum())
+    for row in range(len(features)):
+        lacks = False
+        for column in needs:
+            lacks |= np.isnan(features[row, column])
+        count += lacks
     return count
 
 
-@njit(cache=True)
+@kernel()
 def _rows(
     projected: np.ndarray,
     levels: np.ndarray,
@@ -106,14 +109,19 @@ def _rows(
     dimensions, count = center.shape[1], levels.shape[1]
     rows = np.zeros((len(projected), dimensions + 3 * count + 1), np.float32)
     for index in range(len(rows)):
-        row, vector = rows[index], projected[index] - origin[group[index]]
+        row, vector, zero = rows[index], projected[index], origin[group[index]]
+        weight = np.float32(min(max(vector[-1] - zero[-1], least_weight), 1.0))
         for part in range(len(lengths)):
-            own = vector[edges[part] : edges[part + 1]]
-            own *= lengths[part] / np.sqrt((own * own).sum() + np.float32(1e-12))
-        row[:dimensions] = vector[:dimensions] - center[group[index]]
-        for place, level in enumerate(levels[index]):
+            square = np.float32(0)
+            for d in range(edges[part], edges[part + 1]):
+                row[d] = vector[d] - zero[d]
+                square += row[d] * row[d]
+            scale = lengths[part] / np.sqrt(square + np.float32(1e-12))
+            for d in range(edges[part], edges[part + 1]):
+                row[d] = (np.float32(row[d] * scale) - center[group[index], d]) * weight
+        for place in range(count):
+            level, own = levels[index, place], row[dimensions + place :: count]
             if not np.isnan(level):
-                row[dimensions + place : -1 : count] = level, level * level, np.float32(1)
-        row[-1] = 1
-        row *= np.float32(min(max(vector[-1], least_weight), 1.0))
+                own[0], own[1], own[2] = level * weight, level * level * weight, weight
+        row[-1] = weight
     return rows

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
+from stillyou.compiling import kernel
 from stillyou.methods.default.rows import Rows
 
 CLIP_SD = 5.0
@@ -39,7 +39,7 @@ def scaled(features: np.ndarray, group: np.ndarray, knots: np.ndarray) -> np.nda
     return _folded(scores) if ranked else scores
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _interpolated(
     features: np.ndarray, group: np.ndarray, knots: np.ndarray, levels: np.ndarray
 ) -> np.ndarray:
@@ -56,15 +56,15 @@ def _interpolated(
     return result
 
 
-@njit(cache=True)
+@kernel()
 def _folded(scores: np.ndarray) -> np.ndarray:
     """Distances from fixed points and between pairs, with which a linear map can bend."""
     width = scores.shape[1]
     result = np.empty((len(scores), 3 * width + PAIRS), np.float32)
     for row in range(len(scores)):
         z, out = scores[row], result[row]
-        out[:width] = z
         for column in range(width):
+            out[column] = z[column]
             out[width + column] = abs(z[column] - 0.6)
             out[2 * width + column] = abs(z[column] + 0.6)
         for pair in range(PAIRS):

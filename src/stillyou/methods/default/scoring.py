@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from stillyou.compiling import add_into, kernel, mean_of
 from stillyou.methods.default.embedding import Embedding
 
 FEWEST_NEAREST = 15  # strangers
@@ -30,7 +31,7 @@ class Pooled(NamedTuple):
 
 
 def pool(embedding: Embedding, sums: np.ndarray, *, template: bool) -> Pooled:
-    kinship = embedding.kinship if template else np.eye(embedding.groups, dtype=np.float32)
+    kinship = embedding.kinship if template else _no_kinship(embedding.groups)
     whole, weighted, *rest = directions(sums, embedding.dimensions, kinship)
     cohort = embedding.cohort
     nearest = min(len(cohort), max(FEWEST_NEAREST, round(embedding.nearest_share * len(cohort))))
@@ -52,7 +53,7 @@ def terms(cosine: np.ndarray, probe: Pooled, template: Pooled) -> list[np.ndarra
     found = [standings[0] + standings[1], standings[0], cosine, np.maximum(probe.count, 1) ** -0.5]
     if probe.level_mean.shape[-1]:
         misfit = np.log1p(((probe.level_mean - template.level_mean) / template.level_sd) ** 2)
-        found.append(np.nansum(0.5 - np.minimum(misfit, 4), axis=-1))
+        found.append(np.where(np.isnan(misfit), 0, 0.5 - np.minimum(misfit, 4)).sum(axis=-1))
     return found
 
 
@@ -61,13 +62,22 @@ def all_terms(probes: Pooled, templates: Pooled) -> list[np.ndarray]:
     return terms(probes.directions @ templates.directions.T, probes.at(np.s_[:, None]), templates)
 
 
-@njit(cache=True)
+@cache
+def _no_kinship(groups: int) -> np.ndarray:
+    return np.eye(groups, dtype=np.float32)
+
+
+@kernel(fastmath={"reassoc", "contract"})
 def _describe(ordered: np.ndarray, last: int, mean: np.ndarray, sd: np.ndarray) -> None:
     for row in range(len(ordered)):
-        mean[row], sd[row] = ordered[row, -last:].mean(), max(ordered[row, -last:].std(), 0.02)
+        nearest, square = ordered[row, -last:], 0.0
+        middle = mean_of(nearest)
+        for place in range(last):
+            square += (nearest[place] - middle) ** 2
+        mean[row], sd[row] = middle, max(np.sqrt(square / last), 0.02)
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 def directions(sums: np.ndarray, dimensions: int, kinship: np.ndarray) -> tuple:
     sets, groups, levels = len(sums), len(kinship), (sums.shape[2] - dimensions) // 3
     whole = np.empty((sets, groups * dimensions), np.float32)
@@ -80,7 +90,7 @@ def directions(sums: np.ndarray, dimensions: int, kinship: np.ndarray) -> tuple:
     for index in range(sets):
         total = sums[index, 0].copy()
         for group in range(1, groups):
-            total += sums[index, group]
+            add_into(total, sums[index, group])
         count[index] = max(total[-1], 1e-3)
         for group in range(groups):
             own, out = sums[index, group], whole[index, group * dimensions :]

@@ -72,7 +72,8 @@ def views_of(model: Model) -> dict[str, View]:
             tree = dict(saved["embedding"])
             for name in _HALF_PRECISION:
                 if id(half := tree[name]) not in singles:
-                    singles[id(half)] = half.astype(np.float32)
+                    # The cohort is multiplied by its transpose, which is quicker if contiguous.
+                    singles[id(half)] = half.astype(np.float32, "F" if name == "cohort" else "C")
                 tree[name] = singles[id(half)]
             setting = Setting(*saved["setting"]) if saved["setting"] else None
             view = View(**saved | {"embedding": Embedding(**tree), "setting": setting})

@@ -17,10 +17,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from stillyou.compiling import add_into, kernel, sum_of
 from stillyou.methods.base import MOST_SUPPORT
 from stillyou.methods.default import adaptation
 from stillyou.methods.default.recent import Recent
-from stillyou.methods.default.scoring import all_terms, pool, terms
+from stillyou.methods.default.scoring import all_terms, pool
 from stillyou.methods.default.view import View
 from stillyou.packing import Tree
 from stillyou.signals import Signal
@@ -106,35 +107,59 @@ class Visit:
 
     def _weigh(self, windows: np.ndarray, same_day: bool, confirmed: bool) -> tuple[float, float]:
         rule, embedding = self._vigilance, self.view.embedding
-        counts, today_counts = windows[..., -1], self._today[:, -1]
-        sizes, shortest = counts.sum(axis=1), rule.shortest * self._usual
-        tested = (sizes >= shortest) & (today_counts.sum() - sizes >= LEAST_TODAY * self._usual)
-        count = int(tested.sum())
-
-        # One batch: the tested windows against today's template, then against the enrolled one,
-        # then the whole visit, and last the longest window, which is given no credit for the day.
-        before = self._today - windows[tested]
-        probes = np.concatenate([windows[tested], self._today[None], windows[-1:]])
-        templates = np.concatenate([before, self._enrolled[None]])
-        pairs = np.arange(2 * count + 2)
-        probe = pool(embedding, probes, template=False).at(pairs - count * (pairs >= count))
-        template = pool(embedding, templates, template=True).at(np.minimum(pairs, count))
-        cosines = np.einsum("ij,ij->i", probe.directions, template.directions)
-        one_day = (pairs < count) | (same_day & (pairs < pairs[-1]))
-        scores = self.view.score(terms(cosines, probe, template), one_day)
+        shortest, least_today = rule.shortest * self._usual, LEAST_TODAY * self._usual
+        probes, templates, known = _sets(
+            windows, self._today, self._enrolled, shortest, least_today
+        )
+        probe = pool(embedding, probes, template=False)
+        one_day = np.ones((len(probes), len(templates)), bool)
+        one_day[:, -1] = same_day
+        one_day[-1, -1] = False  # the longest window is given no credit for the day
+        all_scores = self.view.score(
+            all_terms(probe, pool(embedding, templates, template=True)), one_day
+        )
+        count, scores = len(known), all_scores[:, -1]  # against the enrolled template
         brevity = np.sqrt(self._usual / probe.count)
 
         margin = np.inf
-        if today_counts.sum() >= shortest:
+        if probe.count[-2] >= shortest:
             margin = scores[-2] + rule.login_patience * brevity[-2] - rule.login_level
             margin += CONFIRMED_MARGIN * confirmed - rule.same_day_shift * same_day
         if count:
-            # Today's template says nothing of a group, such as a direction, that it has not seen.
-            seen = before[..., -1] / (before[..., -1] + 4)
-            known = (counts[tested] * seen).sum(axis=1) / sizes[tested]
-            match = np.maximum(known * scores[:count], scores[count:-2])
+            match = np.maximum(known * all_scores.diagonal()[:count], scores[:count])
             lowest = (match + rule.change_patience * brevity[:count]).min()
             margin = min(margin, lowest - rule.change_level)
         margin -= rule.unknown_device_shift * (self.view.setting is None)
         support = min(TRUST + scores[-1] - self._trust_level, MOST_SUPPORT)
         return float(LOCK + EVIDENCE_PER_MARGIN * margin), float(support)
+
+
+@kernel()
+def _sets(
+    windows: np.ndarray, today: np.ndarray, enrolled: np.ndarray, shortest: float, least: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Probes, templates, and how much of each tested window today's template knows.
+
+    The probes are the windows of `shortest` samples or more that have `least` before them, then the
+    whole visit, then the longest window. The templates are all of today before each tested window,
+    then the enrolled one.
+    """
+    probes = np.zeros((len(windows) + 2, *today.shape), np.float32)
+    templates, known, count = np.zeros_like(probes), np.zeros(len(windows)), 0
+    for window in windows:
+        size = sum_of(window[:, -1])
+        if size < shortest or sum_of(today[:, -1]) - size < least:
+            continue
+        for group in range(len(today)):
+            before = templates[count, group]
+            add_into(probes[count, group], window[group])
+            for column in range(len(before)):
+                before[column] = today[group, column] - window[group, column]
+            # Today's template says nothing of a group, such as a direction, that it has not seen.
+            known[count] += window[group, -1] / size * before[-1] / (before[-1] + 4)
+        count += 1
+    for group in range(len(today)):
+        add_into(probes[count, group], today[group])
+        add_into(probes[count + 1, group], windows[-1, group])
+        add_into(templates[count, group], enrolled[group])
+    return probes[: count + 2], templates[: count + 1], known[:count]
