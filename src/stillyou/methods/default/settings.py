@@ -36,7 +36,9 @@ def split_devices(
     setting = rows.device[first]
     for index, device in enumerate(devices if levels else ()):
         own = np.flatnonzero(setting == index)
-        share, upper = max(map(_best_split, visits[own].T), key=lambda split: split[0])
+        splits = [_best_split(values) for values in visits[own].T]
+        # Of two clear splits the more even wins: the other leaves some on the wrong side.
+        share, upper = max(splits, key=lambda split: (split[0] >= CLEAR_SPLIT, split[1].var()))
         sides = own[upper], own[~upper]
         fewest = min(len(np.unique(rows.person[first[side]])) for side in sides)
         if share >= CLEAR_SPLIT and fewest >= FEWEST_PER_SETTING:
