@@ -204,3 +204,10 @@ def test_a_confirmation_lapses_in_a_long_silence():
 
     assert learns_a_short_visit(start_s=30)
     assert not learns_a_short_visit(start_s=3600)
+
+
+def test_no_real_enrollment_of_few_rows_a_swipe_is_trusted_when_replayed():
+    for person in people("touch", "bbmas"):
+        for recording in person.enroll:
+            monitor = Monitor(stillyou.enroll(recording))
+            assert "trusted" not in states(monitor, recording), person.name

@@ -18,6 +18,8 @@ from stillyou.signals.fingerprints import among, marks_of, new_stream
 
 REMEMBERED_PRINTS = 1024  # several minutes of signal: the longest loop that is noticed
 ECHO_S = 15.0  # how long signal earns nothing after it was found to be a copy
+MOST_UNCHECKED = 20  # samples that may wait for a mark; very smooth signal has none
+MARKS_WAIT_S = 10.0  # for the samples that they fall in
 REPLAY = "this repeats signal that was heard before"
 LATEST_S = 10.0  # rows further behind the clock than this are no late packet
 CLOCK_WENT_BACK = "t went back, so this signal is not heard: put all pieces on one clock"
@@ -31,7 +33,9 @@ class Channel:
         self.witness = trait.method.witness(trait.template, trait.model, saved.get("witness"))
         self._stream: np.ndarray = saved.get("stream", new_stream(kind)).copy()
         self._prints: np.ndarray = saved.get("prints", np.empty(0, np.uint32))
-        self._copies_s: list[float] = saved.get("copies_s", [])
+        self._marks: list[tuple[float, bool]] = list(saved.get("marks", []))  # time, copied
+        self._copied_s: float = saved.get("copied_s", -math.inf)
+        self._unchecked: int = saved.get("unchecked", MOST_UNCHECKED)
         self._clock_s: float = saved.get("clock_s", -math.inf)
         self._evidence: float = saved.get("evidence", 0.0)
         self.heard_s: float = saved.get("heard_s", -math.inf)
@@ -44,7 +48,9 @@ class Channel:
             "witness": self.witness.state(),
             "stream": self._stream,
             "prints": self._prints,
-            "copies_s": self._copies_s,
+            "marks": self._marks,
+            "copied_s": self._copied_s,
+            "unchecked": self._unchecked,
             "clock_s": self._clock_s,
             "evidence": self._evidence,
             "heard_s": self.heard_s,
@@ -84,10 +90,24 @@ class Channel:
                 self.witness.pause(copied=False)
             self._evidence, self.heard_s = min(next(evidence), MOST_SUPPORT), end_s
             self.reason = ""
-            if any(0 <= end_s - copy_s <= ECHO_S for copy_s in self._copies_s):
-                self._withdraw_support(REPLAY, copied=True)
+            self._check_for_copy(end_s)
             yield end_s
-        self._copies_s = [s for s in self._copies_s if s > self._clock_s - 2 * ECHO_S]
+        self._pass_marks(self._clock_s - MARKS_WAIT_S)
+
+    def _check_for_copy(self, end_s: float) -> None:
+        """At the start and after a copy, nothing gives support until a new mark has come."""
+        self._pass_marks(end_s)
+        if end_s - self._copied_s <= ECHO_S or (self._unchecked and self._copied_s > -math.inf):
+            self._withdraw_support(REPLAY, copied=True)
+        elif self._unchecked:
+            self._evidence = min(self._evidence, 0.0)
+        self._unchecked = max(0, self._unchecked - 1)
+
+    def _pass_marks(self, until_s: float) -> None:
+        while self._marks and self._marks[0][0] <= until_s:
+            t, copied = self._marks.pop(0)
+            self._copied_s = t if copied else self._copied_s
+            self._unchecked = MOST_UNCHECKED * copied
 
     def _withdraw_support(self, reason: str, copied: bool) -> None:
         self.witness.pause(copied)
@@ -98,9 +118,7 @@ class Channel:
         prints = marks.keyed(self._trait.key)
         enrolled = among(prints, self._trait.fingerprints)
         self._prints, copied = _remember(self._prints, prints, enrolled)
-        for t in marks.t[copied].tolist():
-            if not self._copies_s or t - self._copies_s[-1] > 1:
-                self._copies_s = [*self._copies_s, t]
+        self._marks += zip(marks.t.tolist(), copied.tolist(), strict=True)
 
 
 @kernel()
