@@ -42,7 +42,7 @@ def test_each_policy_has_its_own_live_figures(perfect):
         0,
         0,
     )
-    assert 1 <= strict["stolen_median_actions"] < strict["snatch_median_actions"] <= 12
+    assert 1 <= strict["stolen_median_actions"] < strict["snatch_median_actions"] <= 30  # 3 probes
     assert strict["snatch_median_s"] == pytest.approx(strict["snatch_median_actions"], abs=2)
     assert strict["owner_trusted"] > 0.5
     assert (lenient["stolen_missed"], lenient["snatch_median_s"]) == (1, np.inf)

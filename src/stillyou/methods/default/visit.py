@@ -33,6 +33,7 @@ EVIDENCE_PER_MARGIN = 3.0
 CONFIRMED_MARGIN = 1.5  # leeway against the enrolled template, after the real credential
 # Shares of strangers whose score would pass: to be trusted, and to be learned from.
 TRUST_RATE, CONSENT_RATE, CONFIRMED_CONSENT_RATE = 0.025, 0.015, 0.2
+UNKNOWN_DEVICE_CONSENT_RATE = 0.004  # there a threshold may let several times its share pass
 
 
 class Visit:
@@ -97,7 +98,8 @@ class Visit:
         anchor = pool(embedding, self._template["anchor"][self.view.name][None], template=True)
         whole, *last = self.view.score(all_terms(heard, anchor), np.array(False))[:, 0]
         lenient = self.view.threshold(CONFIRMED_CONSENT_RATE)
-        level = lenient if confirmed else self.view.threshold(CONSENT_RATE)
+        rate = CONSENT_RATE if self.view.setting else UNKNOWN_DEVICE_CONSENT_RATE
+        level = lenient if confirmed else self.view.threshold(rate)
         return self._held if whole >= level and min([whole, *last]) >= lenient else None
 
     def _recent_from(self, state: Tree | None) -> Recent:
