@@ -39,7 +39,7 @@ DATABASES = ("sqlite", "postgresql")
 
 def run(quick: bool, databases=DATABASES, replicas=REPLICAS) -> list[dict]:
     allow_many_connections()
-    rounds = RAMP_ROUNDS + (5 if quick else 30)
+    rounds = RAMP_ROUNDS + (5 if quick else 15)
     bodies = [_bodies(walker, rounds) for walker in range(WALKERS)]
     with _servers(replicas, __file__, "--empty") as servers:
         empty = _measure(servers, [{"id": "0" * 32, "token": "none"}] * STREAMS, bodies)
