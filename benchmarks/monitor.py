@@ -38,6 +38,16 @@ def run(inputs):
         row(f"The process after {first_h:g} h", resident_mb[len(Kind) - 1], unit="MB"),
         row(f"The process after {all_h:g} h", resident_mb[-1], unit="MB"),
         row(f"The saved monitor after {all_h:g} h, three signals", len(saved) / 1000, unit="kB"),
-        row("`to_bytes`", call_ms(monitor.to_bytes, repeats=99)),
-        row("`from_bytes`", call_ms(Monitor.from_bytes, saved, profile, repeats=99)),
+        *(
+            row(f"The saved monitor of {NAMED[kind]} alone", _saved_kb(kind), unit="kB")
+            for kind in Kind
+        ),
+        row("`to_bytes`, three signals", call_ms(monitor.to_bytes, repeats=99)),
+        row("`from_bytes`, three signals", call_ms(Monitor.from_bytes, saved, profile, repeats=99)),
     ]
+
+
+def _saved_kb(kind):
+    monitor = Monitor(enroll(SIMULATE[kind](0, 0, 120)), policy=NEVER_LOCKS)
+    monitor.push(SIMULATE[kind](0, 1, 900))
+    return len(monitor.to_bytes()) / 1000

@@ -7,7 +7,7 @@ from stillyou import Kind, evaluate
 
 
 def run(inputs):
-    found = inputs.people(Kind.GAIT, inputs.size(36, 12), visit_s=inputs.size(100, 60))
+    found = inputs.people(Kind.GAIT, inputs.size(48, 12), visit_s=inputs.size(100, 60))
     people = {name: person.recordings for name, person in found.items()}
 
     def spent_s(workers):

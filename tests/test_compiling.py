@@ -26,6 +26,26 @@ from stillyou.compiling import inner
 def scaled(value):
     return {} * value
 """
+EVERY_SIGNAL = """
+import sys
+from numba.core import event
+from stillyou import Monitor, Profile, enroll
+from stillyou.simulation import ecg, gait, touch
+
+with event.install_recorder("numba:compile") as compiling:
+    for simulate in gait.walk, ecg.heartbeat, touch.swipes:
+        profile = Profile.from_bytes(enroll(simulate(0, 0, 60)).to_bytes())
+        visit, monitor = simulate(0, 1, 30), Monitor(profile)
+        profile.verify(visit)
+        monitor.push(visit.between(0, 15))
+        Monitor.from_bytes(monitor.to_bytes(), profile).push(visit.between(15, 30))
+print(len(compiling.buffer), "scipy.linalg" in sys.modules)
+"""
+
+
+def test_a_second_process_compiles_nothing_and_leaves_scipy_alone():
+    printed = [subprocess.check_output([sys.executable, "-c", EVERY_SIGNAL]) for _ in range(2)]
+    assert printed[1].split() == [b"0", b"False"]
 
 
 @pytest.fixture
