@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import date
 
-import numpy as np
-
 from stillyou.methods.default import adaptation
 from stillyou.methods.default.rows import day_of
 from stillyou.methods.default.view import View, views_of
