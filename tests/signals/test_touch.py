@@ -10,7 +10,7 @@ from stillyou import Recording
 from stillyou.packing import pack, unpack
 from stillyou.signals import Samples
 from stillyou.signals.touch import SIGNAL, lengths_mm
-from stillyou.signals.touch.features import LEVEL_FEATURES, PORTABLE_FEATURES
+from stillyou.signals.touch.features import CONTACT_FEATURES, LEVEL_FEATURES, PORTABLE_FEATURES
 from stillyou.simulation.touch import swipes
 
 VISIT = swipes(1, 0, 30)
@@ -126,7 +126,7 @@ def test_pressure_that_is_not_sensed_is_absent_and_leaves_area(made_up):
     rows[:, 4] = made_up
     features = cut(rows).features[0]
     absent = np.isnan(features)
-    assert absent.sum() == absent[-SIGNAL.optional_features :].sum() == SIGNAL.optional_features / 2
+    assert absent.sum() == absent[-SIGNAL.optional_features :].sum() == CONTACT_FEATURES / 2
     assert (features[~absent] == sensed[~absent]).all()
 
 

@@ -54,7 +54,7 @@ def run(people: People, setup: Setup) -> Reproduction:
     who = require_people(names, people, f"{2 * LEAST_WINDOWS} s of walking")
     repeats = setup.repeats or REPEATS
     folds = setup.folds(people, names, ["default"], sampler=samples_by_order)
-    default, thresholds = default_counts(people, folds, setup, repeats)
+    default = default_counts(people, folds, setup.seed, repeats)
 
     features = [magnitudes(windows[name]) for name in names]
     methods = [cast(SpectrumMethod, method_named(name)) for name in PAPER]
@@ -66,7 +66,7 @@ def run(people: People, setup: Setup) -> Reproduction:
         f"Figures are means over people, with the deviation over {repeats} repeats in brackets. "
         "The paper's are for its Dataset A.",
         f"{setup.note(folds)} Only the default method has one; it does not adapt, and its "
-        "thresholds were also set on other people.",
+        "scores, which accept from 0 up, were also calibrated on other people.",
         f"Friedman test of the eight methods, over people: χ² = {friedman['statistic']:.1f}, "
         f"p = {friedman['p']:.1g}.",
         "The table uses the paper's parameters. A search on the enrolled windows prefers "
@@ -75,7 +75,6 @@ def run(people: People, setup: Setup) -> Reproduction:
     details = {
         "people": len(names),
         "repeats": repeats,
-        "default_thresholds": thresholds,
         "friedman": friedman,
         "parameter_search": search,
         "best_correlation": dict(zip(names, correlations, strict=True)),
