@@ -2,6 +2,8 @@
 
 import time
 
+from joblib.externals.loky import get_reusable_executor
+
 from benchmarks.timing import once_ms, row
 from stillyou import Kind, evaluate
 
@@ -16,6 +18,7 @@ def run(inputs):
     few = {name: people[name] for name in [*people][:3]}
     evaluate(few, training="shipped", workers=1)  # imports and compiles
     one_s, starting_s, started_s = spent_s(1), spent_s(2), spent_s(2)
+    get_reusable_executor(reuse=True).shutdown()  # or exit waits minutes for idle workers
     work = f"`evaluate`, gait of {len(people)} people, two workers"
     return [
         row(f"{work} that must start; one", starting_s, one_s, "s"),
